@@ -1,0 +1,87 @@
+package dev.flagstone.engine;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Items under keys, shaped like memcached. Every call on one key is atomic, and no item is seen past its deadline.
+ *
+ * <p>Each write gives its item a version that is higher than any before it in this store.
+ *
+ * <p>A write is <i>blind</i> if it neither depends on the old item nor asks for it. Blind writes and reads never wait
+ * for a {@link Lease}; all other writes do. A call that would wait for its own thread, directly or through others,
+ * throws {@link IllegalStateException}, as does any write to a key that the calling thread has locked, and any call
+ * after {@link #close}. A key over {@link Key#MAX_LENGTH} draws an {@link IllegalArgumentException}.
+ */
+public interface Store extends AutoCloseable {
+    /** In place of a version: whichever the item has. No item has this one. */
+    long ANY_VERSION = 0;
+
+    /** Copies the key's item {@code into}, and counts that as a use. After a miss its content is undefined. */
+    boolean get(Key key, Item into);
+
+    /** Like {@link #get}, but no use is counted, and the copy is optional. */
+    boolean peek(Key key, @Nullable Item into);
+
+    /**
+     * Stores the item, and sets its {@link Item#version}.
+     *
+     * @param version what the key's item must have, or {@link #ANY_VERSION}
+     * @param replaced receives the old item if the outcome is {@link Outcome#UPDATED}
+     */
+    Outcome put(Key key, Item item, Mode mode, long version, @Nullable Item replaced);
+
+    /** Stores the item blindly. */
+    default Outcome put(Key key, Item item) {
+        return put(key, item, Mode.SET, ANY_VERSION, null);
+    }
+
+    /**
+     * Removes the key's item.
+     *
+     * @param version what the item must have, or {@link #ANY_VERSION}
+     * @param removed receives the item if the outcome is {@link Outcome#DELETED}
+     */
+    Outcome delete(Key key, long version, @Nullable Item removed);
+
+    /** Removes the key's item blindly. */
+    default Outcome delete(Key key) {
+        return delete(key, ANY_VERSION, null);
+    }
+
+    /** Gives the item a new time to live, within its {@link Item#lifespan}. It keeps its version. Never waits. */
+    Outcome touch(Key key, long version, long ttlMillis);
+
+    /** Locks the key, waiting for any holder, and copies its item, if it has one, {@code into}. */
+    Lease lock(Key key, @Nullable Item into);
+
+    /** Like {@link #lock}, but returns null at once if the key is locked. */
+    @Nullable
+    Lease tryLock(Key key, @Nullable Item into);
+
+    /** Gets each key into the item at its position, and returns which were found. Not atomic as a whole. */
+    default boolean[] getAll(List<Key> keys, List<Item> into) {
+        boolean[] found = new boolean[keys.size()];
+        for (int i = 0; i < found.length; i++) {
+            found[i] = get(keys.get(i), into.get(i));
+        }
+        return found;
+    }
+
+    Cursor scan();
+
+    /** Removes every item, in time that depends on this store alone. */
+    void clear();
+
+    /** Sets or removes the one listener. */
+    void onExpiry(@Nullable ExpiryListener listener);
+
+    Usage usage();
+
+    /** Returns the most bytes that a value may have. */
+    int maxValueSize();
+
+    /** Releases what this store holds in this process. Safe to repeat. */
+    @Override
+    void close();
+}

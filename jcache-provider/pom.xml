@@ -1,0 +1,30 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.flagstone</groupId>
+    <artifactId>flagstone-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>flagstone-jcache</artifactId>
+  <name>Flagstone JCache provider</name>
+  <description>JSR-107 on a Flagstone store.</description>
+
+  <properties>
+    <module.name>dev.flagstone.jcache</module.name>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.flagstone</groupId>
+      <artifactId>flagstone-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>javax.cache</groupId>
+      <artifactId>cache-api</artifactId>
+    </dependency>
+  </dependencies>
+</project>
