@@ -1,0 +1,146 @@
+package dev.flagstone.core.settings;
+
+import dev.flagstone.engine.Eviction;
+import java.lang.ref.WeakReference;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings of one cache manager. Properties beat system properties, which beat the file; a cache's own setting in
+ * any of them beats {@code defaults} in any of them.
+ *
+ * <p>An instance is immutable, and does not keep its class loader alive.
+ */
+public final class Settings {
+    private static final String PREFIX = "flagstone.";
+    private static final String DEFAULTS = "defaults.";
+    private static final String CACHES = "caches.";
+    private static final int DEFAULT_MAX_VALUE_SIZE = 16 << 20;
+
+    private final Block manager = new Block(Setting.OF_MANAGER);
+    private final Block defaults = new Block(Setting.OF_CACHE);
+    private final Map<String, Block> caches = new TreeMap<>();
+    private final WeakReference<ClassLoader> classLoader;
+    private final long maxMemory;
+    private final boolean createMissingCaches;
+
+    private Settings(List<Assignment> weakestFirst, ClassLoader loader) {
+        for (Assignment assignment : weakestFirst) {
+            if (assignment.text() == null) {
+                declare(assignment, loader);
+            } else {
+                assign(assignment, loader);
+            }
+        }
+        classLoader = new WeakReference<>(loader);
+        maxMemory = manager.get(Setting.SHARED_MEMORY, loader, quarterOfHeap());
+        createMissingCaches = manager.get(Setting.CREATE_MISSING_CACHES, loader, false);
+    }
+
+    /**
+     * Reads and checks every layer, also the values that a stronger layer replaces.
+     *
+     * @param file a URL, a {@code classpath:} resource or a path; null for {@code flagstone.conf} on the loader's class
+     *     path, if there is one
+     * @param properties the strongest layer; its defaults, and values that are not strings, count too
+     * @param prefix what marks a key in {@code properties} as a setting, such as {@code "flagstone."}
+     * @param loader finds resources, and the classes that settings name
+     * @throws SettingsException if the file cannot be read, a key is unknown or a value is bad
+     */
+    public static Settings load(@Nullable URI file, Properties properties, String prefix, ClassLoader loader) {
+        List<Assignment> weakestFirst = new ArrayList<>(SettingsFile.read(file, loader));
+        weakestFirst.addAll(Assignment.allIn(System.getProperties(), PREFIX, "system property"));
+        weakestFirst.addAll(Assignment.allIn(properties, prefix, "property"));
+        return new Settings(weakestFirst, loader);
+    }
+
+    /** The bytes shared by the caches that have no pool of their own; by default a quarter of the maximum heap. */
+    public long maxMemory() {
+        return maxMemory;
+    }
+
+    /** Whether asking for a cache that does not exist creates it. */
+    public boolean createMissingCaches() {
+        return createMissingCaches;
+    }
+
+    /** The names under {@code caches} in any layer, sorted. */
+    public Set<String> declaredCaches() {
+        return Collections.unmodifiableSet(caches.keySet());
+    }
+
+    /**
+     * The settings of a cache, declared or not.
+     *
+     * @param overrides from a {@code FlagstoneConfiguration}, and stronger than every layer: each setting's name, and
+     *     its text as it would stand in a property
+     * @throws SettingsException if an override is unknown or bad
+     */
+    public CacheSettings cache(String name, Map<String, String> overrides) {
+        ClassLoader loader = Objects.requireNonNull(classLoader.get(), "The settings' class loader was collected");
+        Block cache = new Block(Setting.OF_CACHE);
+        cache.assignAll(defaults);
+        if (caches.containsKey(name)) {
+            cache.assignAll(caches.get(name));
+        }
+        String origin = "FlagstoneConfiguration of cache " + name;
+        overrides.forEach((setting, text) -> cache.assign(setting, new Assignment("", setting, text, origin), loader));
+
+        return new CacheSettings(
+                name,
+                cache.get(Setting.KEY_TYPE, loader),
+                cache.get(Setting.VALUE_TYPE, loader),
+                cache.get(Setting.STORE_BY_VALUE, loader),
+                cache.get(Setting.STATISTICS, loader),
+                cache.get(Setting.MAX_MEMORY, loader),
+                cache.get(Setting.MAX_ENTRIES, loader, Optional.empty()).orElse(Long.MAX_VALUE),
+                cache.get(Setting.MAX_VALUE_SIZE, loader, DEFAULT_MAX_VALUE_SIZE),
+                cache.get(Setting.EVICTION, loader, Eviction.ADAPTIVE),
+                cache.get(Setting.TTL, loader, Optional.empty()).orElse(null),
+                cache.get(Setting.IDLE_TTL, loader, Optional.empty()).orElse(null),
+                cache.get(Setting.CODEC, loader));
+    }
+
+    /** An empty block under {@code caches} declares a cache. Anywhere else it must be one that may hold settings. */
+    private void declare(Assignment emptyBlock, ClassLoader loader) {
+        String path = emptyBlock.path();
+        if (path.startsWith(CACHES)) {
+            declared(path.substring(CACHES.length()));
+        } else if (!Set.of(DEFAULTS, CACHES).contains(path + '.')) {
+            assign(emptyBlock, loader);
+        }
+    }
+
+    private void assign(Assignment assignment, ClassLoader loader) {
+        String path = assignment.path();
+        int lastDot = path.lastIndexOf('.');
+        if (path.startsWith(CACHES) && lastDot >= CACHES.length()) {
+            declared(path.substring(CACHES.length(), lastDot)).assign(path.substring(lastDot + 1), assignment, loader);
+        } else if ((path + '.').startsWith(CACHES)) {
+            throw new SettingsException(assignment.describe("expected caches.<name>.<setting>"));
+        } else if (path.startsWith(DEFAULTS)) {
+            defaults.assign(path.substring(DEFAULTS.length()), assignment, loader);
+        } else if ((path + '.').equals(DEFAULTS)) {
+            throw new SettingsException(assignment.describe("expected defaults.<setting>"));
+        } else {
+            manager.assign(path, assignment, loader);
+        }
+    }
+
+    private Block declared(String name) {
+        return caches.computeIfAbsent(name, unused -> new Block(Setting.OF_CACHE));
+    }
+
+    private static long quarterOfHeap() {
+        return Math.max(Values.LEAST_MEMORY, Math.min(Runtime.getRuntime().maxMemory() / 4, Values.MOST_MEMORY));
+    }
+}

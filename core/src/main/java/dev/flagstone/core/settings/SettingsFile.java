@@ -1,0 +1,116 @@
+package dev.flagstone.core.settings;
+
+import com.typesafe.config.ConfigException;
+import com.typesafe.config.ConfigObject;
+import com.typesafe.config.ConfigOrigin;
+import com.typesafe.config.ConfigRenderOptions;
+import com.typesafe.config.ConfigResolveOptions;
+import com.typesafe.config.ConfigResolver;
+import com.typesafe.config.ConfigValue;
+import com.typesafe.config.ConfigValueFactory;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.net.URI;
+import java.net.URL;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the settings file, and flattens its {@code flagstone} block to assignments. */
+final class SettingsFile {
+    private static final String DEFAULT_RESOURCE = "flagstone.conf";
+    private static final String BLOCK = "flagstone";
+
+    private SettingsFile() {}
+
+    static List<Assignment> read(@Nullable URI file, ClassLoader loader) {
+        Object name = file == null ? DEFAULT_RESOURCE : file;
+        ConfigObject root;
+        try {
+            URL url = file == null ? loader.getResource(DEFAULT_RESOURCE) : locate(file, loader);
+            if (url == null) {
+                return List.of();
+            }
+            root = Hocon.parse(url, loader)
+                    .toConfig()
+                    .resolve(ConfigResolveOptions.defaults().appendResolver(new SystemProperties()))
+                    .root();
+        } catch (IOException | IllegalArgumentException e) {
+            throw new SettingsException("Cannot read the settings file " + name + ": " + e.getMessage(), e);
+        } catch (ConfigException e) {
+            throw new SettingsException("Bad settings file " + name + ": " + e.getMessage(), e);
+        }
+
+        if (root.isEmpty()) {
+            return List.of();
+        }
+        if (!(root.get(BLOCK) instanceof ConfigObject block)) {
+            throw new SettingsException("The settings file " + name + " has no flagstone block, only "
+                    + new TreeSet<>(root.keySet()) + "; put the settings inside flagstone { ... }");
+        }
+        Map<String, Assignment> byPath = new TreeMap<>();
+        block.forEach((key, value) -> flatten(key, value, byPath));
+        return List.copyOf(byPath.values());
+    }
+
+    private static URL locate(URI file, ClassLoader loader) throws IOException {
+        if (file.getScheme() == null) {
+            return Path.of(file.getSchemeSpecificPart()).toUri().toURL();
+        }
+        if (!file.getScheme().equalsIgnoreCase("classpath")) {
+            return file.toURL();
+        }
+        URL resource = Hocon.resource(file.getSchemeSpecificPart(), loader);
+        if (resource == null) {
+            throw new FileNotFoundException("it is not on the class path");
+        }
+        return resource;
+    }
+
+    private static void flatten(String path, ConfigValue value, Map<String, Assignment> byPath) {
+        if (value instanceof ConfigObject block && !block.isEmpty()) {
+            block.forEach((key, inner) -> flatten(path + '.' + key, inner, byPath));
+            return;
+        }
+        Assignment assignment = new Assignment(BLOCK + '.', path, textOf(value), placeOf(value.origin()));
+        // A cache named "a.ttl" with an empty block is not the ttl of "a".
+        Assignment other = byPath.put(assignment.text() == null ? path + " {}" : path, assignment);
+        // HOCON holds "a.b".ttl apart from a.b.ttl, and does not tell which came last.
+        if (other != null && assignment.text() != null) {
+            throw new SettingsException(assignment.describe(
+                    "also set at " + other.origin() + "; quote the name in both places or in neither"));
+        }
+    }
+
+    private static @Nullable String textOf(ConfigValue value) {
+        return switch (value.valueType()) {
+            case OBJECT -> null;
+            case LIST, NULL -> value.render(ConfigRenderOptions.concise());
+            // This gives a number as it was typed, so that 10.000 does not become 10.
+            case STRING, NUMBER, BOOLEAN -> value.atKey("value").getString("value");
+        };
+    }
+
+    private static String placeOf(ConfigOrigin origin) {
+        return origin.lineNumber() < 0
+                ? origin.description()
+                : origin.withLineNumber(-1).description() + ", line " + origin.lineNumber();
+    }
+
+    /** Serves substitutions. Merging the system properties in instead would mix their layer with the file's. */
+    private static final class SystemProperties implements ConfigResolver {
+        @Override
+        public @Nullable ConfigValue lookup(String path) {
+            String text = System.getProperty(path);
+            return text == null ? null : ConfigValueFactory.fromAnyRef(text, "system property " + path);
+        }
+
+        @Override
+        public ConfigResolver withFallback(ConfigResolver fallback) {
+            return this;
+        }
+    }
+}
