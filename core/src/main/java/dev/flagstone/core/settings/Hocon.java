@@ -30,7 +30,6 @@ import org.jspecify.annotations.Nullable;
 final class Hocon implements ConfigIncluder, ConfigIncluderClasspath, ConfigIncluderFile, ConfigIncluderURL {
     private static final int TIMEOUT_MILLIS = 10_000;
     private static final int DEEPEST_INCLUDE = 20;
-    private static final List<String> IMPLIED_EXTENSIONS = List.of(".conf", ".json", ".properties", "");
 
     private final URL url;
     private final ClassLoader loader;
@@ -70,7 +69,7 @@ final class Hocon implements ConfigIncluder, ConfigIncluderClasspath, ConfigIncl
                     .lines()
                     .collect(joining("\n"));
         } catch (CharacterCodingException e) {
-            throw new IOException("it is not UTF-8 text; save it as UTF-8", e);
+            throw new SettingsException("The settings file " + url + " is not UTF-8 text; save it as UTF-8", e);
         }
     }
 
@@ -106,9 +105,8 @@ final class Hocon implements ConfigIncluder, ConfigIncluderClasspath, ConfigIncl
             throw new SettingsException(
                     failure + "that is over " + DEEPEST_INCLUDE + " deep; does a file include itself?");
         }
-        boolean hasExtension = name.lastIndexOf('.') > name.lastIndexOf('/');
         for (Place place : places) {
-            for (String extension : hasExtension ? List.of("") : IMPLIED_EXTENSIONS) {
+            for (String extension : extensionsFor(name)) {
                 try {
                     URL included = place.find(name + extension);
                     if (included != null) {
@@ -117,7 +115,7 @@ final class Hocon implements ConfigIncluder, ConfigIncluderClasspath, ConfigIncl
                 } catch (FileNotFoundException | NoSuchFileException absent) {
                     // It may be under the next name, or in the next place.
                 } catch (IOException e) {
-                    throw new SettingsException(failure + e.getMessage(), e);
+                    throw new SettingsException(failure + "it cannot be read: " + e, e);
                 }
             }
         }
@@ -125,6 +123,11 @@ final class Hocon implements ConfigIncluder, ConfigIncluderClasspath, ConfigIncl
             throw new SettingsException(failure + "there is no such file");
         }
         return ConfigFactory.empty().root();
+    }
+
+    /** HOCON lets an include leave out its extension. */
+    private static List<String> extensionsFor(String name) {
+        return name.matches(".*\\.(conf|json|properties)") ? List.of("") : List.of(".conf", ".json", ".properties", "");
     }
 
     private interface Place {

@@ -8,11 +8,11 @@ import com.typesafe.config.ConfigResolveOptions;
 import com.typesafe.config.ConfigResolver;
 import com.typesafe.config.ConfigValue;
 import com.typesafe.config.ConfigValueFactory;
-import java.io.FileNotFoundException;
+import java.io.File;
 import java.io.IOException;
+import java.net.MalformedURLException;
 import java.net.URI;
 import java.net.URL;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -27,28 +27,16 @@ final class SettingsFile {
     private SettingsFile() {}
 
     static List<Assignment> read(@Nullable URI file, ClassLoader loader) {
-        Object name = file == null ? DEFAULT_RESOURCE : file;
-        ConfigObject root;
-        try {
-            URL url = file == null ? loader.getResource(DEFAULT_RESOURCE) : locate(file, loader);
-            if (url == null) {
-                return List.of();
-            }
-            root = Hocon.parse(url, loader)
-                    .toConfig()
-                    .resolve(ConfigResolveOptions.defaults().appendResolver(new SystemProperties()))
-                    .root();
-        } catch (IOException | IllegalArgumentException e) {
-            throw new SettingsException("Cannot read the settings file " + name + ": " + e.getMessage(), e);
-        } catch (ConfigException e) {
-            throw new SettingsException("Bad settings file " + name + ": " + e.getMessage(), e);
+        URL url = file == null ? loader.getResource(DEFAULT_RESOURCE) : locate(file, loader);
+        if (url == null) {
+            return List.of();
         }
-
+        ConfigObject root = parse(url, loader);
         if (root.isEmpty()) {
             return List.of();
         }
         if (!(root.get(BLOCK) instanceof ConfigObject block)) {
-            throw new SettingsException("The settings file " + name + " has no flagstone block, only "
+            throw new SettingsException("The settings file " + url + " has no flagstone block, only "
                     + new TreeSet<>(root.keySet()) + "; put the settings inside flagstone { ... }");
         }
         Map<String, Assignment> byPath = new TreeMap<>();
@@ -56,18 +44,51 @@ final class SettingsFile {
         return List.copyOf(byPath.values());
     }
 
-    private static URL locate(URI file, ClassLoader loader) throws IOException {
-        if (file.getScheme() == null) {
-            return Path.of(file.getSchemeSpecificPart()).toUri().toURL();
+    private static URL locate(URI file, ClassLoader loader) {
+        String scheme = file.getScheme();
+        String path = file.getSchemeSpecificPart();
+        if ("classpath".equalsIgnoreCase(scheme)) {
+            URL resource = Hocon.resource(path, loader);
+            if (resource == null) {
+                throw new SettingsException(cannotRead(file, "it is not on the class path"));
+            }
+            return resource;
         }
-        if (!file.getScheme().equalsIgnoreCase("classpath")) {
-            return file.toURL();
+        // A folder's URL opens, as a list of its files.
+        if ((scheme == null || scheme.equalsIgnoreCase("file")) && new File(path).isDirectory()) {
+            throw new SettingsException(cannotRead(file, "it is a folder"));
         }
-        URL resource = Hocon.resource(file.getSchemeSpecificPart(), loader);
-        if (resource == null) {
-            throw new FileNotFoundException("it is not on the class path");
+        try {
+            return (scheme == null ? new File(path).toURI() : file).toURL();
+        } catch (MalformedURLException e) {
+            throw new SettingsException(
+                    cannotRead(file, e.getMessage() + "; expected a URL, a classpath: resource or a path"), e);
         }
-        return resource;
+    }
+
+    private static ConfigObject parse(URL url, ClassLoader loader) {
+        try {
+            return Hocon.parse(url, loader)
+                    .toConfig()
+                    .resolve(ConfigResolveOptions.defaults().appendResolver(new SystemProperties()))
+                    .root();
+        } catch (IOException e) {
+            throw new SettingsException(cannotRead(url, e.toString()), e);
+        } catch (ConfigException.BugOrBroken e) {
+            // Typesafe Config trips over a = ${b} { c = 1, c = ${?d} }, and its message speaks only of its own classes.
+            throw new SettingsException(
+                    cannotRead(
+                            url,
+                            "Typesafe Config fails on its substitutions; where it has a = ${b} { ... },"
+                                    + " write a = ${b} and then a { ... }"),
+                    e);
+        } catch (ConfigException e) {
+            throw new SettingsException("Bad settings file: " + e.getMessage(), e);
+        }
+    }
+
+    private static String cannotRead(Object file, String reason) {
+        return "Cannot read the settings file " + file + ": " + reason;
     }
 
     private static void flatten(String path, ConfigValue value, Map<String, Assignment> byPath) {
