@@ -1,0 +1,45 @@
+package dev.flagstone.benchmarks;
+
+import dev.flagstone.benchmarks.hitratio.HitRatioCommand;
+import dev.flagstone.benchmarks.local.LocalCommand;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ScopeType;
+
+/** The command line. A sub-command prints Markdown to standard output, and its progress to standard error. */
+@Command(
+        name = "benchmarks",
+        description = "Measures Flagstone beside its peers, and prints the results as Markdown.",
+        subcommands = {LocalCommand.class, HitRatioCommand.class},
+        scope = ScopeType.INHERIT,
+        sortOptions = false,
+        usageHelpWidth = 110)
+public final class Benchmarks {
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Shows this help.")
+    boolean help;
+
+    private Benchmarks() {}
+
+    public static void main(String[] args) {
+        System.exit(new CommandLine(new Benchmarks()).execute(args));
+    }
+
+    @Command(description = "Runs every benchmark with its defaults, within ten minutes.")
+    int all(@Parameters(paramLabel = "TRACE", description = "As for hit-ratio.") @Nullable List<String> traces) {
+        // The quick one goes first, so that a misspelt trace does not cost ten minutes.
+        String[] hitRatioArguments =
+                Objects.requireNonNullElse(traces, List.<String>of()).toArray(String[]::new);
+        int status = new CommandLine(new HitRatioCommand()).execute(hitRatioArguments);
+        return status == ExitCode.OK ? new CommandLine(new LocalCommand()).execute() : status;
+    }
+}
