@@ -17,4 +17,26 @@
     <module.name>dev.flagstone.engine</module.name>
   </properties>
 
+  <build>
+    <plugins>
+      <!-- The contract suite, for every other Store. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- Small, so that the tests' memories pass what direct buffers can give. -->
+          <argLine>-Xmx512m</argLine>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -9,6 +9,8 @@ public final class Item extends Bytes {
     public static final long KEEP_TTL = Long.MIN_VALUE;
 
     private int flags;
+    private boolean annotated;
+    private boolean wasRead;
     private long version;
     private long ttl = FOREVER;
     private long updateTtl = FOREVER;
@@ -28,6 +30,24 @@ public final class Item extends Bytes {
 
     public void flags(int flags) {
         this.flags = flags;
+    }
+
+    /** Returns one more bit without meaning to a store, for a caller that has lent all the flags to its own clients. */
+    public boolean annotated() {
+        return annotated;
+    }
+
+    public void annotated(boolean annotated) {
+        this.annotated = annotated;
+    }
+
+    /** After a {@link Store#peek}, returns whether the item has been used since it was written. */
+    public boolean wasRead() {
+        return wasRead;
+    }
+
+    public void wasRead(boolean wasRead) {
+        this.wasRead = wasRead;
     }
 
     /** Returns the version that was read, or that a write of this item was given. */

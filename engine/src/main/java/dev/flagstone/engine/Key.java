@@ -1,5 +1,6 @@
 package dev.flagstone.engine;
 
+import java.util.Arrays;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -49,6 +50,13 @@ public final class Key extends Bytes {
     public void asObject(@Nullable Predicate<Key> matcher) {
         this.object = true;
         this.matcher = matcher;
+    }
+
+    /** Returns whether the two are of one kind, with equal bytes and the same reference. No matcher is asked. */
+    public boolean hasFormOf(Key other) {
+        return object == other.object
+                && reference() == other.reference()
+                && Arrays.equals(array(), 0, length(), other.array(), 0, other.length());
     }
 
     /** Makes this a copy of {@code other}. */

@@ -52,7 +52,10 @@ public interface Store extends AutoCloseable {
     /** Gives the item a new time to live, within its {@link Item#lifespan}. It keeps its version. Never waits. */
     Outcome touch(Key key, long version, long ttlMillis);
 
-    /** Locks the key, waiting for any holder, and copies its item, if it has one, {@code into}. */
+    /**
+     * Locks the key, waiting for any holder, and copies its item, if it has one, {@code into}. The caller must leave
+     * {@code key} as it is until the lease is closed.
+     */
     Lease lock(Key key, @Nullable Item into);
 
     /** Like {@link #lock}, but returns null at once if the key is locked. */

@@ -8,4 +8,12 @@ package dev.flagstone.engine;
  * @param evictions the live items given up for room
  * @param expirations the expired items reclaimed
  */
-public record Usage(long entries, long bytes, long evictions, long expirations) {}
+public record Usage(long entries, long bytes, long evictions, long expirations) {
+    public Usage plus(Usage other) {
+        return new Usage(
+                entries + other.entries,
+                bytes + other.bytes,
+                evictions + other.evictions,
+                expirations + other.expirations);
+    }
+}

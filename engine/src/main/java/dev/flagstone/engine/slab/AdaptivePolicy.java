@@ -1,0 +1,140 @@
+package dev.flagstone.engine.slab;
+
+import static dev.flagstone.engine.slab.OffHeap.NONE;
+
+import java.util.function.LongToIntFunction;
+
+/**
+ * Second-chance recency behind an admission filter.
+ *
+ * <pre>
+ *   put --&gt; window --(used, or more frequent than main's victim)--&gt; main --&gt; evicted
+ *             '--&gt; rejected
+ * </pre>
+ *
+ * <p>Every put is stored, in the window. To stay, the window's oldest unused item must have been seen more often than
+ * the item that it would displace, so a scan or a long loop passes through and leaves the rest alone. A key that comes
+ * back soon after it was rejected shows that the window is too short, and one that was evicted shows that it is too
+ * long; each moves the boundary. At its widest the policy is close to plain recency.
+ */
+final class AdaptivePolicy implements Policy {
+    private static final double MIN_WINDOW = 0.01;
+    private static final double MAX_WINDOW = 0.8;
+    private static final int MAX_SLACK = 256;
+    static final int SLACK = Integer.getInteger("slack", 4);
+    static final int V = Integer.getInteger("v", 0);
+    static final double STEP = Double.parseDouble(System.getProperty("step", "1"));
+
+    private final ItemQueue window = new ItemQueue();
+    private final ItemQueue main = new ItemQueue();
+    private final History history = new History();
+    private final LongToIntFunction tagOf;
+    private double windowShare = Double.parseDouble(System.getProperty("w0", "0.1"));
+
+    AdaptivePolicy(LongToIntFunction tagOf) {
+        this.tagOf = tagOf;
+    }
+
+    @Override
+    public void added(long item, int tag) {
+        int size = size() + 1;
+        history.count(tag, size);
+        int lesson = history.recall(tag, size);
+        if (lesson != 0) {
+            windowShare = Math.max(MIN_WINDOW, Math.min(MAX_WINDOW, windowShare + STEP * lesson / size));
+        }
+        Header.setTrait(item, Header.IN_WINDOW, true);
+        window.add(item);
+        // While there is room, or the window is shrinking, nobody has to be displaced.
+        for (int i = 0; i < 2 && window.size() > windowTarget(); i++) {
+            promote(window.oldest());
+        }
+    }
+
+    @Override
+    public void removed(long item) {
+        queueOf(item).remove(item);
+    }
+
+    @Override
+    public void replaced(long item, long replacement) {
+        queueOf(item).replace(item, replacement);
+    }
+
+    @Override
+    public long step() {
+        long candidate = window.size() >= leastWindow() || main.size() == 0 ? window.oldest() : NONE;
+        if (candidate != NONE && countUse(candidate)) {
+            if ((V & 1) == 0) promote(candidate);
+            else window.rotate();
+            return NONE;
+        }
+        long victim = main.oldest();
+        if (victim == NONE) {
+            return candidate;
+        }
+        if (countUse(victim)) {
+            main.rotate();
+            return NONE;
+        }
+        int victimTag = tagOf.applyAsInt(victim);
+        if (candidate != NONE) {
+            int candidateTag = tagOf.applyAsInt(candidate);
+            if (history.frequency(candidateTag) <= history.frequency(victimTag)) {
+                history.rejected(candidateTag, size());
+                if ((V & 2) == 0) main.rotate();
+                return candidate;
+            }
+            promote(candidate);
+        }
+        history.evicted(victimTag, size());
+        return victim;
+    }
+
+    private boolean countUse(long item) {
+        boolean used = Policy.takeUse(item);
+        if (used) {
+            history.count(tagOf.applyAsInt(item), size());
+        }
+        return used;
+    }
+
+    private void promote(long item) {
+        window.remove(item);
+        Header.setTrait(item, Header.IN_WINDOW, false);
+        main.add(item);
+    }
+
+    private ItemQueue queueOf(long item) {
+        return Header.has(Header.state(item), Header.IN_WINDOW) ? window : main;
+    }
+
+    private int size() {
+        return window.size() + main.size();
+    }
+
+    /** A put may evict many small items in a row. The window gives way, so that each of them meets the filter. */
+    private int leastWindow() {
+        int target = windowTarget();
+        return target - Math.min(target / SLACK, MAX_SLACK);
+    }
+
+    private int windowTarget() {
+        return Math.max(1, (int) (windowShare * size()));
+    }
+
+    @Override
+    public long costToResize(int homes) {
+        return history.costToResize(homes);
+    }
+
+    @Override
+    public void resize(int homes, Purse purse) {
+        history.resize(homes, purse);
+    }
+
+    @Override
+    public long cost() {
+        return history.cost();
+    }
+}

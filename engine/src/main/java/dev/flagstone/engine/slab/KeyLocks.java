@@ -1,0 +1,118 @@
+package dev.flagstone.engine.slab;
+
+import dev.flagstone.engine.Key;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
+
+/** The locked keys of one table. They are on the heap, where no eviction can take them. Guarded by the shard's lock. */
+final class KeyLocks {
+    private final Shard shard;
+    private @Nullable Map<Integer, KeyLock> byTag;
+
+    KeyLocks(Shard shard) {
+        this.shard = shard;
+    }
+
+    /** Returns the first of the locks whose keys have this tag. */
+    @Nullable
+    KeyLock first(int tag) {
+        return byTag == null ? null : byTag.get(tag);
+    }
+
+    @Nullable
+    KeyLock find(Key key, int tag) {
+        KeyLock lock = first(tag);
+        while (lock != null && !lock.key.hasFormOf(key)) {
+            lock = lock.nextWithTag;
+        }
+        return lock;
+    }
+
+    boolean covers(long item, int tag) {
+        KeyLock lock = first(tag);
+        while (lock != null && !Items.hasKey(item, lock.key)) {
+            lock = lock.nextWithTag;
+        }
+        return lock != null;
+    }
+
+    /** Locks the key. If it has to wait it unlocks the shard meanwhile, or else returns null. */
+    @Nullable
+    KeyLock lock(Key key, int tag, boolean wait) {
+        KeyLock lock = find(key, tag);
+        if (lock == null) {
+            if (byTag == null) {
+                byTag = new HashMap<>(4);
+            }
+            lock = new KeyLock(key, tag);
+            lock.nextWithTag = byTag.put(tag, lock);
+            return lock;
+        }
+        Semaphore gate = lock.gate();
+        if (gate.tryAcquire()) {
+            lock.users++;
+        } else if (wait) {
+            queue(lock, gate);
+        } else {
+            return null;
+        }
+        lock.take();
+        return lock;
+    }
+
+    private void queue(KeyLock lock, Semaphore gate) {
+        boolean admitted = false;
+        lock.users++;
+        shard.unlock();
+        try {
+            lock.await(gate);
+            admitted = true;
+        } finally {
+            shard.lock();
+            if (!admitted) {
+                leave(lock);
+            }
+        }
+    }
+
+    /** Unlocks the key, and the shard too: waking a waiter takes long. */
+    void unlockWithShard(KeyLock lock) {
+        lock.drop();
+        Semaphore gate = leave(lock) ? lock.gate() : null;
+        shard.unlock();
+        if (gate != null) {
+            gate.release();
+        }
+    }
+
+    /** Returns whether others still use the lock. */
+    private boolean leave(KeyLock lock) {
+        if (--lock.users > 0 || byTag == null) {
+            return true;
+        }
+        KeyLock other = byTag.remove(lock.tag);
+        while (other != null) {
+            KeyLock next = other.nextWithTag;
+            if (other != lock) {
+                other.nextWithTag = byTag.put(lock.tag, other);
+            }
+            other = next;
+        }
+        if (byTag.isEmpty()) {
+            byTag = null;
+        }
+        return false;
+    }
+
+    void supersedeAll() {
+        if (byTag != null) {
+            for (KeyLock first : byTag.values()) {
+                for (KeyLock lock = first; lock != null; lock = lock.nextWithTag) {
+                    lock.superseded = true;
+                }
+            }
+        }
+    }
+}

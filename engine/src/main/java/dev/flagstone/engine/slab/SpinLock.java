@@ -1,0 +1,46 @@
+package dev.flagstone.engine.slab;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * A lock for sections that last tens of nanoseconds and run no user code. It keeps no queue, so that releasing it is a
+ * plain store and nobody has to be woken: a waiter spins, then yields, then naps.
+ */
+final class SpinLock {
+    private static final VarHandle CELL = MethodHandles.arrayElementVarHandle(int[].class);
+    private static final int SPINS = 256;
+    private static final int YIELDS = 16;
+    private static final long NAP_NANOS = 50_000;
+
+    /** The middle of the array, which has its cache lines to itself. */
+    private static final int HELD = 32;
+
+    private final int[] cells = new int[2 * HELD];
+
+    void lock() {
+        if (!CELL.compareAndSet(cells, HELD, 0, 1)) {
+            await();
+        }
+    }
+
+    @SuppressWarnings("ThreadPriorityCheck") // Yielding is only a way to wait; nothing depends on it.
+    private void await() {
+        for (long tries = 0;
+                (int) CELL.getOpaque(cells, HELD) != 0 || !CELL.compareAndSet(cells, HELD, 0, 1);
+                tries++) {
+            if (tries < SPINS) {
+                Thread.onSpinWait();
+            } else if (tries < SPINS + YIELDS) {
+                Thread.yield();
+            } else {
+                LockSupport.parkNanos(NAP_NANOS);
+            }
+        }
+    }
+
+    void unlock() {
+        CELL.setRelease(cells, HELD, 0);
+    }
+}

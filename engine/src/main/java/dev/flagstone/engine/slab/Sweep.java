@@ -1,0 +1,72 @@
+package dev.flagstone.engine.slab;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * One shard's clock hand over all its tables. In a lap each table takes as many policy steps as it had items when the
+ * lap began, spread over the lap's rounds. So every item in the memory is looked at about as often as any other,
+ * whichever store it is in: what is in use stays, and an idle store is gone within two laps.
+ */
+final class Sweep {
+    private static final int ROUNDS_PER_LAP = 32;
+
+    private final Iterable<Table> tables;
+    private final List<Share> shares = new ArrayList<>();
+    private int position;
+    private volatile long round;
+
+    private static final class Share {
+        final Table table;
+        final long items;
+        long steps;
+
+        Share(Table table) {
+            this.table = table;
+            this.items = table.size();
+        }
+    }
+
+    Sweep(Iterable<Table> tables) {
+        this.tables = tables;
+    }
+
+    /** Returns how many rounds are done. Needs no lock. */
+    long round() {
+        return round;
+    }
+
+    /** Takes one step, which may evict an item. Returns false if instead the round ended. */
+    boolean step() {
+        long done = round;
+        long roundOfLap = done % ROUNDS_PER_LAP + 1;
+        if (shares.isEmpty()) {
+            for (Table table : tables) {
+                if (table.hasEvictable()) {
+                    shares.add(new Share(table));
+                }
+            }
+        }
+        for (; position < shares.size(); position++) {
+            Share share = shares.get(position);
+            if (share.steps < share.items * roundOfLap / ROUNDS_PER_LAP && share.table.hasEvictable()) {
+                share.steps++;
+                if (share.table.step()) {
+                    share.table.store.giveEntries(1);
+                }
+                return true;
+            }
+        }
+        position = 0;
+        if (roundOfLap == ROUNDS_PER_LAP) {
+            shares.clear();
+        }
+        round = done + 1;
+        return false;
+    }
+
+    void forget(Table table) {
+        shares.removeIf(share -> share.table == table);
+        position = 0;
+    }
+}

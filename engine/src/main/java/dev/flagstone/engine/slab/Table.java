@@ -1,0 +1,279 @@
+package dev.flagstone.engine.slab;
+
+import static dev.flagstone.engine.slab.OffHeap.NONE;
+
+import dev.flagstone.engine.Eviction;
+import dev.flagstone.engine.ExpiryListener;
+import dev.flagstone.engine.Item;
+import dev.flagstone.engine.Key;
+import dev.flagstone.engine.Usage;
+import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
+
+/** One store's items in one shard. It keeps index, policy, slabs and counts in step. Guarded by the shard's lock. */
+final class Table {
+    /** What a read without the lock found. */
+    enum Read {
+        HIT,
+        MISS,
+        DEAD,
+        DISTURBED
+    }
+
+    private static final int MIN_HOMES = 8;
+
+    final SlabStore store;
+    final Shard shard;
+    final Index index = new Index();
+    final KeyLocks locks;
+
+    private final Clock clock;
+    private final Eviction eviction;
+    private @Nullable Policy policy;
+    private long bytes;
+    private long evictions;
+    private long expirations;
+
+    Table(SlabStore store, Shard shard, Clock clock, Eviction eviction) {
+        this.store = store;
+        this.shard = shard;
+        this.locks = new KeyLocks(shard);
+        this.clock = clock;
+        this.eviction = eviction;
+        this.policy = Policy.of(eviction, shard);
+    }
+
+    int size() {
+        return index.size();
+    }
+
+    boolean hasEvictable() {
+        return policy != null && size() > 0;
+    }
+
+    Usage usage() {
+        return new Usage(size(), bytes, evictions, expirations);
+    }
+
+    @Nullable
+    Policy policy() {
+        return policy;
+    }
+
+    /** Needs no lock. */
+    Read read(Key key, int tag, @Nullable Item into, boolean use) {
+        int stamp = index.stamp();
+        long item = index.find(key, tag, stamp);
+        if (item == NONE) {
+            return index.unchangedSince(stamp) ? Read.MISS : Read.DISTURBED;
+        }
+        long version = Header.version(item);
+        VarHandle.acquireFence();
+        long state = Header.state(item);
+        if (into != null) {
+            Items.readValue(item, state, into, index, stamp);
+            if (!use) {
+                into.wasRead(OffHeap.isMarked(item) || Header.has(state, Header.WAS_READ));
+            }
+        }
+        VarHandle.acquireFence();
+        if (version == Header.BEING_WRITTEN || Header.version(item) != version || !index.unchangedSince(stamp)) {
+            return Read.DISTURBED;
+        }
+        long ttl = clock.ttl(Header.deadline(state));
+        if (ttl <= 0) {
+            return Read.DEAD;
+        }
+        if (into != null) {
+            into.version(version);
+            into.ttl(ttl);
+        }
+        if (use) {
+            OffHeap.mark(item, true);
+        }
+        return Read.HIT;
+    }
+
+    /** Returns the key's item, dead or alive, or none. */
+    long find(Key key, int tag) {
+        return index.find(key, tag, index.stamp());
+    }
+
+    /** Returns the key's item, or none. A dead one is reclaimed, so that its expiry is told before what follows. */
+    long findAlive(Key key, int tag, long now) {
+        long item = find(key, tag);
+        if (item != NONE && clock.hasPassed(Header.deadlineOf(item), now)) {
+            expire(item, tag);
+            store.giveEntries(1);
+            return NONE;
+        }
+        return item;
+    }
+
+    void copy(long item, Item into) {
+        long state = Header.state(item);
+        Items.readValue(item, state, into, index, index.stamp());
+        into.version(Header.version(item));
+        into.ttl(clock.ttl(Header.deadline(state)));
+    }
+
+    /** Overwrites an item that the new one {@linkplain Items#fits fits}. */
+    void rewrite(long old, Key key, Item item, long state, long limit) {
+        Items.rewrite(old, key, item, successorState(old, state), limit);
+        OffHeap.mark(old, false);
+        shard.deadlines.note(old, Header.deadline(state));
+    }
+
+    /** Stores an item in new chunks. The purse must have afforded its {@link #cost}, and a new key have its entry. */
+    void insert(long old, Key key, int tag, Item item, long state, long limit) {
+        if (old == NONE && wantedHomes() != 0) {
+            resize(wantedHomes());
+        }
+        long address = Items.allocate(shard.slabs, key.length() + item.length(), (int) state);
+        Items.write(address, key, item, old == NONE ? state : successorState(old, state), limit);
+        OffHeap.mark(address, false);
+        shard.deadlines.note(address, Header.deadline(state));
+        account(1, Items.footprint(shard.slabs, address));
+        if (old == NONE) {
+            index.add(tag, address);
+            if (policy != null) {
+                policy.added(address, tag);
+            }
+        } else {
+            takeOver(old, address, tag);
+            account(-1, -Items.free(shard.slabs, old));
+        }
+    }
+
+    private static long successorState(long old, long state) {
+        return state | Header.REWRITTEN | (Header.state(old) & Header.IN_WINDOW);
+    }
+
+    /** Returns what the purse must afford before an {@link #insert} of a key and value of this joint length. */
+    long cost(int length, int traits, boolean newKey) {
+        long cost = (long) Items.pagesNeeded(shard.slabs, length, traits) * Page.COST;
+        int homes = newKey ? wantedHomes() : 0;
+        return homes == 0 ? cost : cost + index.costToResize(homes) + (policy == null ? 0 : policy.costToResize(homes));
+    }
+
+    /**
+     * Returns the homes that the index should have before it takes another key, or 0 if it is fine. It is kept roomy,
+     * and so quick, only while memory is plentiful.
+     */
+    private int wantedHomes() {
+        int homes = index.homes();
+        if (size() >= homes / 2 && (homes < MIN_HOMES || shard.hasPlenty())) {
+            return Math.max(MIN_HOMES, 2 * homes);
+        }
+        if (size() >= homes - homes / 8) {
+            return homes + Math.max(MIN_HOMES, homes / 5);
+        }
+        return index.hasOverflowRoom() ? 0 : homes;
+    }
+
+    private void resize(int homes) {
+        index.resize(homes, shard.purse);
+        if (policy != null) {
+            policy.resize(homes, shard.purse);
+        }
+    }
+
+    void delete(long item, int tag) {
+        remove(item, tag);
+        store.giveEntries(1);
+    }
+
+    /** Lets the policy look at one item. Returns whether it gave one up, whose entry is then the caller's. */
+    boolean step() {
+        long victim = policy == null ? NONE : policy.step();
+        if (victim == NONE) {
+            return false;
+        }
+        int tag = shard.tagOf(victim);
+        if (clock.hasPassed(Header.deadlineOf(victim)) && mayExpire(victim, tag)) {
+            expire(victim, tag);
+        } else {
+            remove(victim, tag);
+            evictions++;
+        }
+        return true;
+    }
+
+    /** Reclaims a dead item, unless that has to wait. */
+    boolean reap(long item) {
+        int tag = shard.tagOf(item);
+        if (!mayExpire(item, tag)) {
+            return false;
+        }
+        expire(item, tag);
+        store.giveEntries(1);
+        return true;
+    }
+
+    /** The holder of a key's lock has seen the item alive, and may yet replace it. */
+    private boolean mayExpire(long item, int tag) {
+        ExpiryListener listener = store.listener();
+        return (listener == null || listener.ready()) && !locks.covers(item, tag);
+    }
+
+    private void expire(long item, int tag) {
+        ExpiryListener listener = store.listener();
+        if (listener != null) {
+            Key key = new Key();
+            Item copy = new Item();
+            Items.readKey(item, key);
+            copy(item, copy);
+            listener.expired(key, copy);
+        }
+        remove(item, tag);
+        expirations++;
+    }
+
+    private void remove(long item, int tag) {
+        index.remove(tag, item);
+        if (policy != null) {
+            policy.removed(item);
+        }
+        account(-1, -Items.free(shard.slabs, item));
+        if (size() < index.homes() / 5 && index.homes() > 4 * MIN_HOMES) {
+            int homes = Math.max(MIN_HOMES, 2 * size());
+            if (index.costToResize(homes) == 0) {
+                resize(homes);
+            }
+        }
+    }
+
+    /** Follows an item's first chunk to where compaction has copied it. */
+    void moved(long from, long to) {
+        takeOver(from, to, shard.tagOf(from));
+        Items.moveReferences(from, to);
+        OffHeap.mark(to, OffHeap.isMarked(from));
+        shard.deadlines.note(to, Header.deadlineOf(to));
+    }
+
+    private void takeOver(long item, long replacement, int tag) {
+        index.replace(tag, item, replacement);
+        if (policy != null) {
+            policy.replaced(item, replacement);
+        }
+    }
+
+    void clear() {
+        locks.supersedeAll();
+        store.giveEntries(size());
+        index.clear(shard.purse, item -> account(-1, -Items.free(shard.slabs, item)));
+        if (policy != null) {
+            policy.resize(0, shard.purse);
+            policy = Policy.of(eviction, shard);
+        }
+    }
+
+    private void account(int items, long itemBytes) {
+        bytes += itemBytes;
+        if (policy != null) {
+            shard.evictable += items;
+        } else {
+            shard.pinnedBytes += itemBytes;
+        }
+    }
+}

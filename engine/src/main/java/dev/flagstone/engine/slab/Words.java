@@ -1,0 +1,95 @@
+package dev.flagstone.engine.slab;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** An array of longs that is paid for from the budget: on the heap while it is smaller than a page, else in pages. */
+final class Words {
+    static final Words EMPTY = new Words(0, new long[0], new long[0]);
+
+    private static final int PER_PAGE = Page.SIZE / Long.BYTES;
+
+    private final int length;
+    private final long @Nullable [] small;
+    private final long[] pages;
+
+    private Words(int length, long @Nullable [] small, long[] pages) {
+        this.length = length;
+        this.small = small;
+        this.pages = pages;
+    }
+
+    int length() {
+        return length;
+    }
+
+    long get(int index) {
+        return small != null ? small[index] : OffHeap.getLong(pages[index / PER_PAGE], fieldOf(index));
+    }
+
+    void set(int index, long value) {
+        if (small != null) {
+            small[index] = value;
+        } else {
+            OffHeap.putLong(pages[index / PER_PAGE], fieldOf(index), value);
+        }
+    }
+
+    void fill(int from, int to, long value) {
+        for (int i = from; i < to; i++) {
+            set(i, value);
+        }
+    }
+
+    long cost() {
+        return small != null ? heapBytes(length) : (long) pages.length * Page.COST;
+    }
+
+    /** Returns what the purse must afford before {@link #resize}. Shrinking is free. */
+    long costToResize(int newLength) {
+        if (newLength <= length) {
+            return 0;
+        }
+        return newLength < PER_PAGE
+                ? heapBytes(newLength - length)
+                : (long) (pagesFor(newLength) - pages.length) * Page.COST;
+    }
+
+    /** Returns an array that takes over from this one, with the words that fit. Further words are undefined. */
+    Words resize(int newLength, Purse purse) {
+        long[] newSmall = newLength < PER_PAGE ? new long[newLength] : null;
+        long[] newPages = Arrays.copyOf(pages, pagesFor(newLength));
+        Words resized = new Words(newLength, newSmall, newPages);
+        for (int i = pages.length; i < newPages.length; i++) {
+            newPages[i] = purse.spendPage().address;
+        }
+        if (small != null || newSmall != null) {
+            for (int i = Math.min(length, newLength) - 1; i >= 0; i--) {
+                resized.set(i, get(i));
+            }
+        }
+        for (int i = newPages.length; i < pages.length; i++) {
+            purse.refund(OffHeap.page(pages[i]));
+        }
+        purse.refund(small != null ? heapBytes(length) : 0);
+        purse.spend(newSmall != null ? heapBytes(newLength) : 0);
+        return resized;
+    }
+
+    /** Returns the most words that cost no more than {@code length} do. */
+    static int roundUp(int length) {
+        return Math.max(length, pagesFor(length) * PER_PAGE);
+    }
+
+    private static int pagesFor(int length) {
+        return length < PER_PAGE ? 0 : (length + PER_PAGE - 1) / PER_PAGE;
+    }
+
+    private static long heapBytes(int length) {
+        return (long) length * Long.BYTES;
+    }
+
+    private static int fieldOf(int index) {
+        return (index & (PER_PAGE - 1)) * Long.BYTES;
+    }
+}
