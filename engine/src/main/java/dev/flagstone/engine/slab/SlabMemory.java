@@ -31,6 +31,7 @@ public final class SlabMemory implements AutoCloseable {
     final Reclaimer reclaimer;
 
     private final Budget budget;
+    private final double growthFactor;
     private final SizeClasses classes;
     private final Set<SlabStore> stores = new HashSet<>();
     private final BitSet storeIds = new BitSet();
@@ -57,8 +58,8 @@ public final class SlabMemory implements AutoCloseable {
         hash = new KeyHash(builder.seed != null ? builder.seed : new SecureRandom().nextLong());
         budget = new Budget(builder.bytes);
         shards = new Shard[builder.shardCount()];
-        classes = new SizeClasses(
-                Header.SIZE + builder.smallestItem, builder.growthFactor(builder.bytes / shards.length));
+        growthFactor = builder.growthFactor(builder.bytes / shards.length);
+        classes = new SizeClasses(Header.SIZE + builder.smallestItem, growthFactor);
         AtomicLong earliestDeadline = new AtomicLong(Clock.NEVER);
         for (int i = 0; i < shards.length; i++) {
             shards[i] = new Shard(budget, classes, hash, new Deadlines(earliestDeadline));
@@ -104,6 +105,10 @@ public final class SlabMemory implements AutoCloseable {
     synchronized void closed(SlabStore store) {
         stores.remove(store);
         storeIds.clear(store.id);
+    }
+
+    public double growthFactor() {
+        return growthFactor;
     }
 
     public long limit() {
