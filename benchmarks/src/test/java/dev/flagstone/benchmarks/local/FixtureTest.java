@@ -29,15 +29,14 @@ class FixtureTest {
         }
     }
 
-    static Stream<Subject> peers() {
+    static Stream<Subject> subjects() {
         return Arrays.stream(DataSet.values())
-                .flatMap(dataSet -> dataSet.contenders().stream()
-                        .filter(contender -> !contender.name().startsWith("FLAGSTONE"))
-                        .map(contender -> new Subject(dataSet, contender, ENTRIES)));
+                .flatMap(dataSet ->
+                        dataSet.contenders().stream().map(contender -> new Subject(dataSet, contender, ENTRIES)));
     }
 
     @ParameterizedTest
-    @MethodSource("peers")
+    @MethodSource("subjects")
     void everyPeerHoldsItsEntries(Subject subject) {
         fixture = new Fixture(subject);
 

@@ -1,0 +1,220 @@
+package dev.flagstone.jcache;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.flagstone.engine.Item;
+import dev.flagstone.engine.Key;
+import dev.flagstone.engine.Lease;
+import dev.flagstone.engine.Mode;
+import dev.flagstone.engine.Outcome;
+import java.util.function.Function;
+import javax.cache.CacheException;
+import javax.cache.event.EventType;
+import javax.cache.processor.MutableEntry;
+import org.jspecify.annotations.Nullable;
+
+/** One key as it was when it was locked, and what an operation wants to become of it. Nothing happens until commit. */
+final class Change<K, V> implements MutableEntry<K, V> {
+    enum Intent {
+        NONE,
+        READ,
+        /** Store a value that came from the loader, which the writer need not see. */
+        LOAD,
+        PUT,
+        REMOVE
+    }
+
+    private final Entries<K, V> entries;
+    private final K key;
+    private final Key storedKey;
+    private final Item old = new Item();
+
+    private @Nullable Function<K, @Nullable V> loader;
+    private @Nullable Lease lease;
+    private boolean found;
+    private Intent intent = Intent.NONE;
+    private @Nullable V value;
+    private @Nullable Item encoded;
+    private @Nullable RuntimeException failure;
+
+    Change(Entries<K, V> entries, K key, Key storedKey) {
+        this.entries = entries;
+        this.key = key;
+        this.storedKey = storedKey;
+    }
+
+    /** Returns false if the key is locked and {@code wait} is not set. */
+    boolean lock(boolean wait) {
+        lease = wait ? entries.store.lock(storedKey, old) : entries.store.tryLock(storedKey, old);
+        found = lease != null && lease.found();
+        return lease != null;
+    }
+
+    /** Reads the key without its lock, and returns whether it is present. Locking can follow. */
+    boolean look() {
+        found = entries.store.get(storedKey, old);
+        return found;
+    }
+
+    void unlock() {
+        if (lease != null) {
+            lease.close();
+        }
+    }
+
+    /** Lets the first {@link #getValue} of an absent key load it. */
+    void readThrough(@Nullable Function<K, @Nullable V> loader) {
+        this.loader = loader;
+    }
+
+    /** Returns whether the key was present, whatever is to become of it. */
+    boolean found() {
+        return found;
+    }
+
+    Intent intent() {
+        return intent;
+    }
+
+    /** Returns the value that is to be stored. */
+    V newValue() {
+        return requireNonNull(value);
+    }
+
+    @Override
+    public K getKey() {
+        return key;
+    }
+
+    @Override
+    public boolean exists() {
+        return intent == Intent.NONE ? found : value != null;
+    }
+
+    @Override
+    public @Nullable V getValue() {
+        if (intent == Intent.NONE && found) {
+            value = entries.decodeValue(old);
+            intent = Intent.READ;
+        } else if (intent == Intent.NONE && loader != null) {
+            Function<K, @Nullable V> once = loader;
+            loader = null;
+            loaded(once.apply(key));
+        }
+        return value;
+    }
+
+    @Override
+    public void setValue(V newValue) {
+        entries.checkValue(newValue);
+        value = newValue;
+        intent = Intent.PUT;
+    }
+
+    @Override
+    public void remove() {
+        // What was only just created has never reached the writer.
+        intent = !found && intent == Intent.PUT ? Intent.NONE : Intent.REMOVE;
+        value = null;
+        loader = null;
+    }
+
+    @Override
+    public <T> T unwrap(Class<T> type) {
+        return Unwrapping.unwrap(this, type);
+    }
+
+    void loaded(@Nullable V loaded) {
+        if (loaded != null) {
+            setValue(loaded);
+            intent = Intent.LOAD;
+        }
+    }
+
+    /**
+     * Puts the value, or removes the key if there is none, where the mode allows. Returns null if the key was absent,
+     * else its old value if that is wanted, else {@link Entries#PRESENT}.
+     */
+    @Nullable
+    Object write(@Nullable V newValue, Mode mode, boolean wantsOld) {
+        if (newValue == null) {
+            remove();
+        } else if (mode != (found ? Mode.ADD : Mode.REPLACE)) {
+            setValue(newValue);
+        }
+        if (!found) {
+            return null;
+        }
+        return wantsOld ? entries.decodeValue(old) : Entries.PRESENT;
+    }
+
+    /** Encodes the new value. One that cannot be stored never reaches the writer, and takes the old one with it. */
+    void prepare() {
+        if (intent == Intent.PUT || intent == Intent.LOAD) {
+            try {
+                Item item = new Item();
+                entries.encodeValue(newValue(), item);
+                encoded = item;
+            } catch (CacheException e) {
+                failure = e;
+            }
+        }
+    }
+
+    /** Returns whether the cache writer has to see this. */
+    boolean isForWriter() {
+        return failure == null && (intent == Intent.PUT || intent == Intent.REMOVE);
+    }
+
+    /** Gives the change up, because the writer did not take it. */
+    void abandon() {
+        intent = Intent.NONE;
+    }
+
+    /**
+     * Writes to the store, counts, and queues the event. Returns what went wrong, if anything.
+     *
+     * @param written whether a writer has taken the change, so that the old value is stale in any case
+     */
+    @Nullable
+    RuntimeException commit(boolean written, Statistics statistics, Listeners<K, V> listeners, Outbox outbox) {
+        if (intent == Intent.READ) {
+            entries.accessed(storedKey, old);
+        }
+        if (intent == Intent.NONE || intent == Intent.READ) {
+            return null;
+        }
+        if (lease == null) {
+            lock(true);
+        }
+        Lease held = requireNonNull(lease);
+        if (encoded != null) {
+            entries.expiry.stamp(encoded, !found);
+            Outcome outcome = held.put(encoded);
+            if (outcome.applied()) {
+                if (intent == Intent.PUT) {
+                    statistics.wrote(outcome, encoded.ttl());
+                }
+                if (found || encoded.ttl() > 0) {
+                    listeners.queue(
+                            found ? EventType.UPDATED : EventType.CREATED,
+                            storedKey,
+                            encoded,
+                            found ? old : null,
+                            outbox);
+                }
+                return null;
+            }
+            // The caller of a read asked for a value, not for room.
+            failure = intent == Intent.LOAD && !found ? null : entries.full();
+            if (!written && intent == Intent.PUT) {
+                return failure;
+            }
+        }
+        if (found) {
+            statistics.wrote(held.delete(), 0);
+            listeners.queue(EventType.REMOVED, storedKey, old, old, outbox);
+        }
+        return failure;
+    }
+}

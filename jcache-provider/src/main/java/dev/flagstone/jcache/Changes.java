@@ -1,0 +1,112 @@
+package dev.flagstone.jcache;
+
+import dev.flagstone.engine.Key;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The one path of every operation that runs user code between reading a key and writing it. */
+final class Changes<K, V> {
+    private final Entries<K, V> entries;
+    private final @Nullable WriteThrough<K, V> writer;
+    private final Listeners<K, V> listeners;
+    private final Statistics statistics;
+
+    Changes(
+            Entries<K, V> entries,
+            @Nullable WriteThrough<K, V> writer,
+            Listeners<K, V> listeners,
+            Statistics statistics) {
+        this.entries = entries;
+        this.writer = writer;
+        this.listeners = listeners;
+        this.statistics = statistics;
+    }
+
+    Change<K, V> of(K key) {
+        return new Change<>(entries, key, entries.encodeKey(key, new Key()));
+    }
+
+    /** For a key that a cursor has met. Its stored form finds it even if its copy is not equal to it. */
+    Change<K, V> ofStored(Key key) {
+        return new Change<>(entries, entries.decodeKey(key), key);
+    }
+
+    boolean hasWriter() {
+        return writer != null;
+    }
+
+    /** Returns whether no user code has to see a write, so that it can be one call of the store. */
+    boolean areUnobserved() {
+        return writer == null && listeners.isEmpty() && entries.expiry.isConstant();
+    }
+
+    <T extends @Nullable Object> T apply(Change<K, V> change, Function<Change<K, V>, T> operation) {
+        return apply(change, true, operation);
+    }
+
+    /** Without {@code lock}, the change must have {@linkplain Change#look looked}, and locks only if it writes. */
+    <T extends @Nullable Object> T apply(Change<K, V> change, boolean lock, Function<Change<K, V>, T> operation) {
+        try (Outbox outbox = new Outbox()) {
+            try {
+                if (lock) {
+                    change.lock(true);
+                }
+                T result = operation.apply(change);
+                change.prepare();
+                if (writer != null && change.isForWriter()) {
+                    writer.write(change);
+                }
+                Failures.throwIfAny(change.commit(writer != null, statistics, listeners, outbox));
+                return result;
+            } finally {
+                change.unlock();
+            }
+        }
+    }
+
+    /**
+     * Applies an operation to many keys at once, for a writer or loader that takes them in one call. Keys that another
+     * thread has locked go into a later batch: waiting for one while holding others could deadlock. A key that fails
+     * does not hold back the rest.
+     */
+    void applyAll(List<Change<K, V>> changes, Consumer<List<Change<K, V>>> operation) {
+        Failures failures = new Failures();
+        List<Change<K, V>> remaining = changes;
+        while (!remaining.isEmpty()) {
+            List<Change<K, V>> batch = new ArrayList<>();
+            List<Change<K, V>> later = new ArrayList<>();
+            try (Outbox outbox = new Outbox()) {
+                try {
+                    for (Change<K, V> change : remaining) {
+                        (change.lock(batch.isEmpty()) ? batch : later).add(change);
+                    }
+                    operation.accept(batch);
+                    commitAll(batch, outbox, failures);
+                } finally {
+                    batch.forEach(Change::unlock);
+                }
+            } catch (RuntimeException e) {
+                failures.add(e);
+                if (batch.isEmpty()) {
+                    break;
+                }
+            }
+            remaining = later;
+        }
+        failures.throwFirst();
+    }
+
+    private void commitAll(List<Change<K, V>> batch, Outbox outbox, Failures failures) {
+        batch.forEach(Change::prepare);
+        if (writer != null) {
+            failures.add(
+                    writer.writeAll(batch.stream().filter(Change::isForWriter).toList()));
+        }
+        for (Change<K, V> change : batch) {
+            failures.add(change.commit(writer != null, statistics, listeners, outbox));
+        }
+    }
+}

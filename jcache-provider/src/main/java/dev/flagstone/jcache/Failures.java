@@ -1,0 +1,28 @@
+package dev.flagstone.jcache;
+
+import org.jspecify.annotations.Nullable;
+
+/** Lets work on many things go on past a failure, and throws the first at the end. */
+final class Failures {
+    private static final int MAX_SUPPRESSED = 8;
+
+    private @Nullable RuntimeException first;
+
+    static void throwIfAny(@Nullable RuntimeException failure) {
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
+    void add(@Nullable RuntimeException failure) {
+        if (first == null) {
+            first = failure;
+        } else if (failure != null && failure != first && first.getSuppressed().length < MAX_SUPPRESSED) {
+            first.addSuppressed(failure);
+        }
+    }
+
+    void throwFirst() {
+        throwIfAny(first);
+    }
+}

@@ -1,0 +1,435 @@
+package dev.flagstone.jcache;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.flagstone.core.settings.CacheSettings;
+import dev.flagstone.engine.Cursor;
+import dev.flagstone.engine.Item;
+import dev.flagstone.engine.Key;
+import dev.flagstone.engine.Mode;
+import dev.flagstone.engine.Store;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import javax.cache.Cache;
+import javax.cache.CacheException;
+import javax.cache.CacheManager;
+import javax.cache.configuration.CacheEntryListenerConfiguration;
+import javax.cache.configuration.Configuration;
+import javax.cache.integration.CompletionListener;
+import javax.cache.processor.EntryProcessor;
+import javax.cache.processor.EntryProcessorException;
+import javax.cache.processor.EntryProcessorResult;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A JSR-107 cache on a Flagstone store. A processor, loader or writer holds the lock of its own key alone, and may use
+ * the cache for other keys. A value that cannot be stored draws a {@link CacheException}, and removes the value that it
+ * was to replace.
+ */
+public final class FlagstoneCache<K, V> implements Cache<K, V> {
+    /** Spring calls this on every hit of {@code @Cacheable(sync = true)}, and it only reads an entry that exists. */
+    private static final String SPRING_LOADER =
+            "org.springframework.cache.jcache.JCacheCache$ValueLoaderEntryProcessor";
+
+    /** How many keys {@link #removeAll()} gives a writer at a time. */
+    private static final int REMOVAL_BATCH = 1_000;
+
+    private final FlagstoneCacheManager manager;
+    private final Parts<K, V> parts;
+    private final Entries<K, V> entries;
+    private final Changes<K, V> changes;
+    private final Statistics statistics;
+    private final @Nullable Loading<K, V> readThrough;
+    private final Class<K> keyType;
+    private final Class<V> valueType;
+    private volatile boolean closed;
+
+    FlagstoneCache(
+            FlagstoneCacheManager manager,
+            FlagstoneConfiguration<K, V> configuration,
+            CacheSettings settings,
+            Store store) {
+        this.manager = manager;
+        keyType = configuration.getKeyType();
+        valueType = configuration.getValueType();
+        parts = new Parts<>(this, manager, configuration, settings, store);
+        entries = parts.entries;
+        changes = parts.changes;
+        statistics = parts.statistics;
+        readThrough = configuration.isReadThrough() ? parts.loading : null;
+        try {
+            parts.start();
+        } catch (RuntimeException e) {
+            parts.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public @Nullable V get(K key) {
+        checkKey(key);
+        V value = read(key);
+        return value != null || readThrough == null ? value : readThrough.load(key);
+    }
+
+    private @Nullable V read(K key) {
+        long start = statistics.gets.start();
+        V value = entries.get(key);
+        statistics.read(value != null);
+        statistics.gets.stop(start, 1);
+        return value;
+    }
+
+    @Override
+    public Map<K, V> getAll(Set<? extends K> keys) {
+        checkKeys(keys);
+        Map<K, V> values = new LinkedHashMap<>(keys.size() + keys.size() / 3 + 1);
+        List<K> missed = new ArrayList<>();
+        for (K key : keys) {
+            V value = read(key);
+            if (value != null) {
+                values.put(key, value);
+            } else if (readThrough != null) {
+                missed.add(key);
+            }
+        }
+        if (readThrough != null) {
+            readThrough.loadAll(missed, false, values::put);
+        }
+        return values;
+    }
+
+    @Override
+    public boolean containsKey(K key) {
+        checkKey(key);
+        return entries.contains(key);
+    }
+
+    @Override
+    public void loadAll(Set<? extends K> keys, boolean replaceExistingValues, @Nullable CompletionListener listener) {
+        checkKeys(keys);
+        Loading<K, V> loading = parts.loading;
+        if (loading != null) {
+            List<K> copy = List.copyOf(keys);
+            manager.loaders.execute(() -> loading.loadAllAndTell(copy, replaceExistingValues, listener));
+        } else if (listener != null) {
+            listener.onCompletion();
+        }
+    }
+
+    @Override
+    public void put(K key, V value) {
+        checkEntry(key, value);
+        write(key, value, Mode.SET, false);
+    }
+
+    @Override
+    public @Nullable V getAndPut(K key, V value) {
+        checkEntry(key, value);
+        return exchange(key, value, Mode.SET);
+    }
+
+    @Override
+    public boolean putIfAbsent(K key, V value) {
+        checkEntry(key, value);
+        return counted(write(key, value, Mode.ADD, false)) == null;
+    }
+
+    @Override
+    public boolean replace(K key, V value) {
+        checkEntry(key, value);
+        return counted(write(key, value, Mode.REPLACE, false)) != null;
+    }
+
+    @Override
+    public @Nullable V getAndReplace(K key, V value) {
+        checkEntry(key, value);
+        return exchange(key, value, Mode.REPLACE);
+    }
+
+    @Override
+    public boolean replace(K key, V oldValue, V newValue) {
+        checkEntry(key, oldValue);
+        entries.checkValue(newValue);
+        return writeIfEqual(key, oldValue, newValue);
+    }
+
+    @Override
+    public boolean remove(K key) {
+        checkKey(key);
+        return write(key, null, Mode.SET, false) != null;
+    }
+
+    @Override
+    public boolean remove(K key, V oldValue) {
+        checkEntry(key, oldValue);
+        return writeIfEqual(key, oldValue, null);
+    }
+
+    @Override
+    public @Nullable V getAndRemove(K key) {
+        checkKey(key);
+        return exchange(key, null, Mode.SET);
+    }
+
+    /** See {@link Change#write}. */
+    private @Nullable Object write(K key, @Nullable V value, Mode mode, boolean wantsOld) {
+        Statistics.Timer timer = value == null ? statistics.removes : statistics.puts;
+        long start = timer.start();
+        Object old = changes.areUnobserved()
+                ? entries.write(key, value, mode, wantsOld)
+                : changes.apply(changes.of(key), change -> change.write(value, mode, wantsOld));
+        timer.stop(start, 1);
+        return old;
+    }
+
+    @SuppressWarnings("unchecked") // The old value was asked for.
+    private @Nullable V exchange(K key, @Nullable V value, Mode mode) {
+        return (V) counted(write(key, value, mode, true));
+    }
+
+    private @Nullable Object counted(@Nullable Object old) {
+        statistics.read(old != null);
+        return old;
+    }
+
+    private boolean writeIfEqual(K key, V expected, @Nullable V value) {
+        return changes.apply(changes.of(key), change -> {
+            // The copy of an array is never the caller's array, so its content has to count.
+            boolean equal = Objects.deepEquals(expected, counted(change.getValue()));
+            if (equal) {
+                change.write(value, Mode.SET, false);
+            }
+            return equal;
+        });
+    }
+
+    @Override
+    public void putAll(Map<? extends K, ? extends V> map) {
+        checkOpen();
+        map.forEach(this::checkEntry);
+        writeAll(map::forEach, statistics.puts);
+    }
+
+    @Override
+    public void removeAll(Set<? extends K> keys) {
+        checkKeys(keys);
+        writeAll(action -> keys.forEach(key -> action.accept(key, null)), statistics.removes);
+    }
+
+    /** Keys with their new values, or with null to be removed. */
+    private interface Writes<K, V> {
+        void forEach(BiConsumer<K, @Nullable V> action);
+    }
+
+    /** A key that fails does not leave the old values of the others behind. */
+    private void writeAll(Writes<K, V> writes, Statistics.Timer timer) {
+        Failures failures = new Failures();
+        List<Change<K, V>> batch = new ArrayList<>();
+        Map<Change<K, V>, @Nullable V> values = new HashMap<>();
+        writes.forEach((key, value) -> {
+            try {
+                if (changes.hasWriter()) {
+                    Change<K, V> change = changes.of(key);
+                    batch.add(change);
+                    values.put(change, value);
+                } else {
+                    write(key, value, Mode.SET, false);
+                }
+            } catch (CacheException e) {
+                failures.add(e);
+            }
+        });
+        if (!batch.isEmpty()) {
+            long start = timer.start();
+            changes.applyAll(
+                    batch, locked -> locked.forEach(change -> change.write(values.get(change), Mode.SET, false)));
+            timer.stop(start, batch.size());
+        }
+        failures.throwFirst();
+    }
+
+    @Override
+    public void removeAll() {
+        checkOpen();
+        if (!changes.areUnobserved()) {
+            removeOneByOne();
+        } else if (statistics.isEnabled()) {
+            statistics.removedAtOnce(entries.store.usage().entries());
+        }
+        // In either case, so that a load which is under way stores nothing.
+        entries.store.clear();
+    }
+
+    private void removeOneByOne() {
+        Cursor cursor = entries.store.scan();
+        Item ignored = new Item();
+        List<Change<K, V>> batch = new ArrayList<>();
+        Failures failures = new Failures();
+        for (boolean more = true; more; ) {
+            Key key = new Key();
+            more = cursor.next(key, ignored);
+            if (more) {
+                batch.add(changes.ofStored(key));
+            }
+            if (!more || batch.size() == REMOVAL_BATCH) {
+                try {
+                    changes.applyAll(batch, locked -> locked.forEach(Change::remove));
+                } catch (CacheException e) {
+                    failures.add(e);
+                }
+                batch.clear();
+            }
+        }
+        failures.throwFirst();
+    }
+
+    @Override
+    public void clear() {
+        checkOpen();
+        entries.store.clear();
+    }
+
+    @Override
+    public <T> @Nullable T invoke(K key, EntryProcessor<K, V, T> processor, @Nullable Object... arguments) {
+        checkKey(key);
+        requireNonNull(processor, "processor");
+        Change<K, V> change = changes.of(key);
+        change.readThrough(readThrough == null ? null : readThrough::fetch);
+        boolean readsOnly = processor.getClass().getName().equals(SPRING_LOADER) && change.look();
+        return changes.apply(change, !readsOnly, entry -> {
+            statistics.read(entry.found());
+            try {
+                return processor.process(entry, arguments);
+            } catch (Exception e) {
+                throw asProcessorFailure(e);
+            }
+        });
+    }
+
+    @Override
+    public <T> Map<K, EntryProcessorResult<T>> invokeAll(
+            Set<? extends K> keys, EntryProcessor<K, V, T> processor, @Nullable Object... arguments) {
+        checkKeys(keys);
+        requireNonNull(processor, "processor");
+        Map<K, EntryProcessorResult<T>> results = new HashMap<>();
+        for (K key : keys) {
+            try {
+                T result = invoke(key, processor, arguments);
+                if (result != null) {
+                    results.put(key, () -> result);
+                }
+            } catch (CacheException e) {
+                results.put(key, () -> {
+                    throw asProcessorFailure(e);
+                });
+            }
+        }
+        return results;
+    }
+
+    private static EntryProcessorException asProcessorFailure(Exception e) {
+        return e instanceof EntryProcessorException already ? already : new EntryProcessorException(e);
+    }
+
+    @Override
+    public Iterator<Entry<K, V>> iterator() {
+        checkOpen();
+        return new EntryIterator<>(
+                entries,
+                statistics,
+                key -> changes.apply(changes.ofStored(key), change -> change.write(null, Mode.SET, false)));
+    }
+
+    @Override
+    public void registerCacheEntryListener(CacheEntryListenerConfiguration<K, V> configuration) {
+        checkOpen();
+        parts.register(requireNonNull(configuration, "configuration"));
+    }
+
+    @Override
+    public void deregisterCacheEntryListener(CacheEntryListenerConfiguration<K, V> configuration) {
+        checkOpen();
+        parts.deregister(requireNonNull(configuration, "configuration"));
+    }
+
+    @Override
+    public <C extends Configuration<K, V>> C getConfiguration(Class<C> type) {
+        return Unwrapping.unwrap(parts.configuration(), type);
+    }
+
+    @Override
+    public String getName() {
+        return entries.name;
+    }
+
+    @Override
+    public CacheManager getCacheManager() {
+        return manager;
+    }
+
+    /** Closes the cache, and frees its entries. */
+    @Override
+    public void close() {
+        closed = true;
+        try {
+            parts.close();
+        } finally {
+            manager.closed(this);
+        }
+    }
+
+    @Override
+    public boolean isClosed() {
+        return closed;
+    }
+
+    @Override
+    public <T> T unwrap(Class<T> type) {
+        return Unwrapping.unwrap(this, type);
+    }
+
+    void enableStatistics(boolean enabled) {
+        parts.enableStatistics(enabled);
+    }
+
+    void enableManagement(boolean enabled) {
+        parts.enableManagement(enabled);
+    }
+
+    void checkTypes(Class<?> askedKeyType, Class<?> askedValueType) {
+        if (askedKeyType != keyType || askedValueType != valueType) {
+            throw new ClassCastException(
+                    entries.describe("it maps " + keyType.getTypeName() + " to " + valueType.getTypeName() + ", not "
+                            + askedKeyType.getTypeName() + " to " + askedValueType.getTypeName()));
+        }
+    }
+
+    private void checkEntry(K key, V value) {
+        checkKey(key);
+        entries.checkValue(value);
+    }
+
+    private void checkKey(K key) {
+        checkOpen();
+        entries.checkKey(key);
+    }
+
+    private void checkKeys(Set<? extends K> keys) {
+        checkOpen();
+        requireNonNull(keys, "keys").forEach(entries::checkKey);
+    }
+
+    private void checkOpen() {
+        if (closed) {
+            throw new IllegalStateException("Cache " + getName() + " is closed");
+        }
+    }
+}

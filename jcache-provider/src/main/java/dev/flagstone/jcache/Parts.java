@@ -1,0 +1,150 @@
+package dev.flagstone.jcache;
+
+import dev.flagstone.core.Stores;
+import dev.flagstone.core.codec.Codec;
+import dev.flagstone.core.codec.KeyCodec;
+import dev.flagstone.core.codec.ValueCodec;
+import dev.flagstone.core.settings.CacheSettings;
+import dev.flagstone.engine.Store;
+import java.util.List;
+import javax.cache.Cache;
+import javax.cache.CacheException;
+import javax.cache.configuration.CacheEntryListenerConfiguration;
+import javax.cache.configuration.Factory;
+import javax.cache.integration.CacheWriter;
+import org.jspecify.annotations.Nullable;
+
+/** Puts a cache together from its configuration, keeps the two in step, and takes it apart. */
+final class Parts<K, V> {
+    final Statistics statistics;
+    final Entries<K, V> entries;
+    final Changes<K, V> changes;
+    final @Nullable Loading<K, V> loading;
+
+    private final FlagstoneConfiguration<K, V> configuration;
+    private final Closeables closeables = new Closeables();
+    private final Listeners<K, V> listeners;
+    private final Exposure configurationBean;
+    private final Exposure statisticsBean;
+    private boolean closed;
+
+    @SuppressWarnings("unchecked") // A writer for supertypes only reads what it is given.
+    Parts(
+            Cache<K, V> cache,
+            FlagstoneCacheManager manager,
+            FlagstoneConfiguration<K, V> configuration,
+            CacheSettings settings,
+            Store store) {
+        this.configuration = configuration;
+        statistics = new Statistics(store);
+        statisticsBean = new Exposure(statistics, "CacheStatistics", manager.getURI(), settings.name());
+        configurationBean = new Exposure(
+                new ConfigurationBean(this::configuration), "CacheConfiguration", manager.getURI(), settings.name());
+        try {
+            KeyCodec keys = configuration.isStoreByValue() ? KeyCodec.byValue(manager.objects) : KeyCodec.byReference();
+            Expiry expiry = new Expiry(closeables.make(configuration.getExpiryPolicyFactory()), settings);
+            entries = new Entries<>(
+                    settings.name(), store, configuration, keys, values(manager, settings, store), expiry, statistics);
+            listeners = new Listeners<>(cache, entries, manager.getClassLoader());
+            var writers = configuration.isWriteThrough() ? configuration.getCacheWriterFactory() : null;
+            var writer = writers == null ? null : new WriteThrough<>((CacheWriter<K, V>) closeables.make(writers));
+            changes = new Changes<>(entries, writer, listeners, statistics);
+            var loaders = configuration.getCacheLoaderFactory();
+            loading = loaders == null ? null : new Loading<>(closeables.make(loaders), changes);
+        } catch (RuntimeException e) {
+            closeables.close();
+            throw e;
+        }
+    }
+
+    /** Registers listeners and MXBeans, once the cache that they will see is whole. */
+    synchronized void start() {
+        configuration.getCacheEntryListenerConfigurations().forEach(listeners::add);
+        statistics.enable(configuration.isStatisticsEnabled());
+        statisticsBean.set(configuration.isStatisticsEnabled());
+        configurationBean.set(configuration.isManagementEnabled());
+    }
+
+    private ValueCodec values(FlagstoneCacheManager manager, CacheSettings settings, Store store) {
+        Factory<? extends Codec<?>> codecs = configuration.getCodecFactory();
+        if (!configuration.isStoreByValue()) {
+            if (codecs != null) {
+                throw new IllegalArgumentException(
+                        "Cache " + settings.name() + " stores by reference, so it has no use for a codec");
+            }
+            return ValueCodec.byReference();
+        }
+        Class<?> named = settings.codec();
+        if (codecs == null && named != null) {
+            codecs = () -> instantiate(named);
+        }
+        return codecs != null
+                ? ValueCodec.custom(closeables.make(codecs))
+                : ValueCodec.byValue(manager.objects, store.maxValueSize());
+    }
+
+    private static Codec<?> instantiate(Class<?> type) {
+        try {
+            return (Codec<?>) type.getConstructor().newInstance();
+        } catch (ReflectiveOperationException e) {
+            throw new CacheException("Cannot create the codec " + type.getName(), e);
+        }
+    }
+
+    /** Returns a copy. */
+    synchronized FlagstoneConfiguration<K, V> configuration() {
+        return new FlagstoneConfiguration<>(configuration);
+    }
+
+    synchronized void enableStatistics(boolean enabled) {
+        if (!closed) {
+            configuration.setStatisticsEnabled(enabled);
+            statistics.enable(enabled);
+            statisticsBean.set(enabled);
+        }
+    }
+
+    synchronized void enableManagement(boolean enabled) {
+        if (!closed) {
+            configuration.setManagementEnabled(enabled);
+            configurationBean.set(enabled);
+        }
+    }
+
+    synchronized void register(CacheEntryListenerConfiguration<K, V> listener) {
+        if (!closed) {
+            configuration.addCacheEntryListenerConfiguration(listener);
+            try {
+                listeners.add(listener);
+            } catch (RuntimeException e) {
+                configuration.removeCacheEntryListenerConfiguration(listener);
+                throw e;
+            }
+        }
+    }
+
+    void deregister(CacheEntryListenerConfiguration<K, V> listener) {
+        List<Subscription<K, V>> removed;
+        synchronized (this) {
+            configuration.removeCacheEntryListenerConfiguration(listener);
+            removed = listeners.remove(listener);
+        }
+        removed.forEach(Subscription::close);
+    }
+
+    void close() {
+        List<Subscription<K, V>> removed;
+        synchronized (this) {
+            if (closed) {
+                return;
+            }
+            closed = true;
+            statisticsBean.set(false);
+            configurationBean.set(false);
+            removed = listeners.remove(null);
+        }
+        Stores.close(entries.store);
+        removed.forEach(Subscription::close);
+        closeables.close();
+    }
+}
