@@ -22,6 +22,7 @@
     <module>engine</module>
     <module>core</module>
     <module>jcache-provider</module>
+    <module>server</module>
     <module>tck</module>
     <module>samples</module>
     <module>benchmarks</module>
@@ -51,6 +52,11 @@
       <dependency>
         <groupId>dev.flagstone</groupId>
         <artifactId>flagstone-jcache</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.flagstone</groupId>
+        <artifactId>flagstone-server</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -1,0 +1,78 @@
+package dev.flagstone.server;
+
+import io.netty.util.NetUtil;
+import java.io.IOException;
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.net.UnknownHostException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Where the server listens. */
+final class Addresses {
+    private static final Pattern HOST_AND_PORT = Pattern.compile("(\\[.+]|[^:]+):([0-9]{1,5})");
+
+    private Addresses() {}
+
+    /** Returns every address of each host that {@code -l} names. */
+    static Set<InetSocketAddress> resolve(Options options) {
+        Set<InetSocketAddress> addresses = new LinkedHashSet<>();
+        for (String name : options.hosts()) {
+            Matcher parts = HOST_AND_PORT.matcher(name.strip());
+            String host = parts.matches() ? parts.group(1) : name.strip();
+            int port = parts.matches() ? Integer.parseInt(parts.group(2)) : options.port;
+            Options.require(!host.isEmpty() && port <= 65535, "-l takes HOST or HOST:PORT, not '" + name + "'");
+            try {
+                for (InetAddress address : InetAddress.getAllByName(host)) {
+                    addresses.add(new InetSocketAddress(address, port));
+                }
+            } catch (UnknownHostException e) {
+                throw new IllegalArgumentException("-l names the unknown host '" + host + "'", e);
+            }
+        }
+        return addresses;
+    }
+
+    /** Removes the socket that an earlier server left, but no file of another kind. */
+    static void removeSocket(Path file) throws IOException {
+        if (Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
+            if (!Files.readAttributes(file, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS)
+                    .isOther()) {
+                throw new IOException("Cannot listen on " + file + ": it exists, and is not a socket");
+            }
+            Files.delete(file);
+        }
+    }
+
+    static void setPermissions(Path file, String octal) throws IOException {
+        int mask = Integer.parseInt(octal, 8);
+        StringBuilder letters = new StringBuilder("rwxrwxrwx");
+        for (int i = 0; i < letters.length(); i++) {
+            if ((mask & (0400 >> i)) == 0) {
+                letters.setCharAt(i, '-');
+            }
+        }
+        Files.setPosixFilePermissions(file, PosixFilePermissions.fromString(letters.toString()));
+    }
+
+    /** Writes an address as memcached does: {@code tcp:127.0.0.1:11211}, {@code unix:/run/cache.sock}. */
+    static String describe(SocketAddress address) {
+        if (address instanceof InetSocketAddress inet) {
+            return (inet.getAddress() instanceof Inet6Address ? "tcp6:" : "tcp:") + hostAndPort(inet);
+        }
+        return "unix:" + address;
+    }
+
+    static String hostAndPort(InetSocketAddress address) {
+        return NetUtil.toSocketAddressString(NetUtil.toAddressString(address.getAddress()), address.getPort());
+    }
+}

@@ -1,0 +1,232 @@
+package dev.flagstone.server;
+
+import dev.flagstone.server.Codec.Step;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.socket.ChannelInputShutdownEvent;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One client. It serves requests in batches, each with one flush, until it is out of input, its turn is over, or the
+ * client has too much left to read. In the last two cases the input waits, and soon so does the socket.
+ */
+final class Connection extends ChannelInboundHandlerAdapter {
+    /** How much input may wait to be served before the socket is no longer read. */
+    private static final int MAX_WAITING_INPUT = 64 << 10;
+
+    private static final byte[] TOO_MANY = Ascii.bytes("ERROR Too many open connections\r\n");
+
+    final long id;
+    final Channel channel;
+
+    /** The second of the server's life in which this client was last served. */
+    volatile long lastServed;
+
+    private final Worker worker;
+    private final Node node;
+    private final Input in;
+    private final Runnable nextTurn = this::takeTurn;
+    private @Nullable Codec codec;
+    private boolean turnQueued;
+    private boolean reading = true;
+    private boolean inputEnded;
+    private boolean closing;
+
+    Connection(Worker worker, Channel channel) {
+        this.worker = worker;
+        this.node = worker.node;
+        this.channel = channel;
+        this.id = node.nextId();
+        this.in = new Input(channel.alloc(), node.inputBudget);
+        this.lastServed = node.cache.uptimeSeconds();
+    }
+
+    @Override
+    public void channelActive(ChannelHandlerContext context) {
+        if (node.admit(this)) {
+            worker.tally.count(Counter.TOTAL_CONNECTIONS);
+            log(2, "connected");
+        } else {
+            worker.tally.count(Counter.REJECTED_CONNECTIONS);
+            log(1, "refused: too many connections");
+            var unused = channel.write(Unpooled.wrappedBuffer(TOO_MANY));
+            closeAfterReplies();
+        }
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object message) {
+        ByteBuf data = (ByteBuf) message;
+        try {
+            worker.tally.add(Counter.BYTES_READ, data.readableBytes());
+            if (closing || !data.isReadable()) {
+                return;
+            }
+            if (codec == null) {
+                codec = node.options.protocol.codec(data.getByte(data.readerIndex()), worker);
+            }
+            if (!in.append(data)) {
+                refuseInput(codec);
+                return;
+            }
+        } finally {
+            data.release();
+        }
+        if (turnQueued) {
+            throttle(false);
+        } else {
+            serve();
+        }
+    }
+
+    @Override
+    public void channelReadComplete(ChannelHandlerContext context) {
+        context.flush();
+    }
+
+    @Override
+    public void channelWritabilityChanged(ChannelHandlerContext context) {
+        if (channel.isWritable()) {
+            queueTurn();
+        }
+    }
+
+    @Override
+    public void userEventTriggered(ChannelHandlerContext context, Object event) {
+        if (event instanceof ChannelInputShutdownEvent) {
+            inputEnded = true;
+            queueTurn();
+        }
+    }
+
+    /** Returns memcached's name for what the connection is doing. Any thread may call it. */
+    String state() {
+        if (!channel.isWritable()) {
+            return "conn_mwrite";
+        }
+        return channel.eventLoop().inEventLoop() && worker.out.isFor(channel) ? "conn_parse_cmd" : "conn_waiting";
+    }
+
+    /** Closes the connection for being idle. Any thread may call it. */
+    void kick() {
+        channel.eventLoop().execute(() -> {
+            if (channel.isOpen()) {
+                worker.tally.count(Counter.IDLE_KICKS);
+                log(1, "closed: idle");
+                close();
+            }
+        });
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+        closing = true;
+        in.release();
+        node.dismiss(this);
+        log(2, "disconnected");
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        if (cause instanceof IOException) {
+            log(1, "closed: " + cause);
+        } else {
+            Node.logger().log(Level.ERROR, "Closing the connection from " + channel.remoteAddress(), cause);
+        }
+        close();
+    }
+
+    private void queueTurn() {
+        if (!turnQueued && !closing) {
+            turnQueued = true;
+            channel.eventLoop().execute(nextTurn);
+        }
+    }
+
+    private void takeTurn() {
+        turnQueued = false;
+        try {
+            serve();
+            channel.flush();
+        } catch (RuntimeException | OutOfMemoryError e) {
+            channel.pipeline().fireExceptionCaught(e);
+        }
+    }
+
+    private void serve() {
+        if (closing) {
+            return;
+        }
+        long second = node.cache.catchUp();
+        if (lastServed != second) {
+            lastServed = second;
+        }
+        Step step = codec == null ? Step.STARVED : serveBatch(codec);
+        if (step == Step.BROKEN) {
+            log(1, "closed: not a request in the memcached protocol, or a line that is too long");
+        }
+        if (step == Step.QUIT || step == Step.BROKEN || (step == Step.STARVED && inputEnded)) {
+            closeAfterReplies();
+            return;
+        }
+        if (step == Step.SERVED && channel.isWritable()) {
+            worker.tally.count(Counter.CONN_YIELDS);
+            queueTurn();
+        }
+        if (in.available() == 0) {
+            in.release();
+        }
+        throttle(step == Step.STARVED);
+    }
+
+    private Step serveBatch(Codec protocol) {
+        Output out = worker.out;
+        out.begin(channel);
+        Step step = Step.SERVED;
+        for (int left = node.options.requestsPerTurn; left > 0 && step == Step.SERVED && !out.congested(); left--) {
+            step = protocol.serve(in);
+        }
+        worker.endBatch();
+        return step;
+    }
+
+    private void throttle(boolean starved) {
+        boolean wanted = starved || in.available() < MAX_WAITING_INPUT;
+        if (wanted != reading) {
+            reading = wanted;
+            channel.config().setAutoRead(wanted);
+        }
+    }
+
+    private void refuseInput(Codec protocol) {
+        Node.logger()
+                .log(Level.WARNING, "No heap is left for the request from {0}: raise -Xmx", channel.remoteAddress());
+        worker.out.begin(channel);
+        protocol.outOfMemory();
+        worker.endBatch();
+        closeAfterReplies();
+    }
+
+    private void closeAfterReplies() {
+        closing = true;
+        in.release();
+        channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
+    }
+
+    private void close() {
+        closing = true;
+        var unused = channel.close();
+    }
+
+    private void log(int verbosity, String event) {
+        if (node.verbosity >= verbosity) {
+            Node.logger().log(Level.INFO, "Connection " + id + " from " + channel.remoteAddress() + " " + event);
+        }
+    }
+}

@@ -1,0 +1,77 @@
+package dev.flagstone.server;
+
+import dev.flagstone.engine.Item;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+
+/**
+ * An item with the state that the protocol adds to it. Nearly all items have none, and are stored bare, with the
+ * store's version for their CAS. The others are {@linkplain Item#annotated annotated}, and begin with an envelope:
+ *
+ * <pre>
+ * | format (1) | marks (1) | CAS, or 0 for the store's version (8, big-endian) | value |
+ * </pre>
+ */
+final class Entry {
+    static final int ENVELOPE = 10;
+
+    /** The value is out of date, and is served only until someone has refreshed it. */
+    static final int STALE = 1;
+
+    /** A reader has won the right to refresh the value. */
+    static final int CLAIMED = 2;
+
+    /** There is no value: the key was deleted with a hold. */
+    static final int HELD = 4;
+
+    private static final byte FORMAT = 1;
+    private static final VarHandle CAS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+
+    final Item item = new Item();
+    int marks;
+    long cas;
+
+    boolean is(int mark) {
+        return (marks & mark) != 0;
+    }
+
+    /** Takes the state out of an item that was just read or written, which leaves the bare value. */
+    void open(boolean casEnabled) {
+        marks = 0;
+        cas = item.version();
+        if (item.annotated()) {
+            unwrap();
+        }
+        if (!casEnabled) {
+            cas = Request.NO_CAS;
+        }
+    }
+
+    private void unwrap() {
+        byte[] array = item.array();
+        if (array[0] != FORMAT) {
+            throw new IllegalStateException("An item has an envelope of the unknown format " + array[0]);
+        }
+        marks = array[1];
+        long ownCas = (long) CAS.get(array, 2);
+        if (ownCas != Request.NO_CAS) {
+            cas = ownCas;
+        }
+        item.set(array, ENVELOPE, item.length() - ENVELOPE);
+        item.annotated(false);
+    }
+
+    /** Puts this state into the item, to be written. */
+    void seal(int newMarks, long ownCas) {
+        item.annotated(newMarks != 0 || ownCas != Request.NO_CAS);
+        if (item.annotated()) {
+            int length = item.length();
+            byte[] array = item.resize(ENVELOPE + length);
+            System.arraycopy(array, 0, array, ENVELOPE, length);
+            array[0] = FORMAT;
+            array[1] = (byte) newMarks;
+            CAS.set(array, 2, ownCas);
+        }
+    }
+}

@@ -1,0 +1,56 @@
+package dev.flagstone.server;
+
+import io.netty.util.ResourceLeakDetector;
+import java.io.UncheckedIOException;
+import java.util.Objects;
+
+/** The server as a process. Its exit codes are memcached's. */
+final class Main {
+    private static final int EX_USAGE = 64;
+    private static final int EX_OSERR = 71;
+
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        try {
+            run(Options.parse(arguments));
+        } catch (IllegalArgumentException e) {
+            fail(EX_USAGE, e.getMessage() + ". See --help.");
+        } catch (UncheckedIOException e) {
+            fail(EX_OSERR, e.getMessage() + ".");
+        }
+    }
+
+    private static void run(Options options) {
+        if (options.help) {
+            new Options().commandLine().usage(System.out);
+        } else if (options.version) {
+            String version = Objects.toString(Main.class.getPackage().getImplementationVersion(), "(unpackaged)");
+            System.out.println("flagstone-server " + version + ", protocol of memcached " + Node.PROTOCOL_VERSION);
+        } else {
+            serve(options);
+        }
+    }
+
+    private static void serve(Options options) {
+        System.getProperties().putIfAbsent("java.util.logging.SimpleFormatter.format", "%1$tF %1$tT %4$s %5$s%6$s%n");
+        // The detector samples buffers, and each sample is garbage.
+        ResourceLeakDetector.setLevel(ResourceLeakDetector.Level.DISABLED);
+        options.notice().ifPresent(System.err::println);
+        FlagstoneServer server = FlagstoneServer.start(options, Clock.SYSTEM);
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            server.close();
+            // After a signal the JVM would exit with 128 and its number, which a service manager takes for a failure.
+            Runtime.getRuntime().halt(0);
+        }));
+        // The JVM starts with a heap sized for the machine, and would come to touch all of it. This shrinks it to fit.
+        System.gc();
+        System.out.println(server);
+        server.awaitStop();
+    }
+
+    private static void fail(int exitCode, String message) {
+        System.err.println("flagstone-server: " + message);
+        System.exit(exitCode);
+    }
+}

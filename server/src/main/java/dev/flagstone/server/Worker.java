@@ -1,0 +1,46 @@
+package dev.flagstone.server;
+
+/** What the connections of one event loop use in turn. */
+final class Worker {
+    /** A scratch array that a rare, huge value has grown past this is given up again. */
+    private static final int MAX_SCRATCH = 2 << 20;
+
+    final Node node;
+    final Clock clock;
+    final Tally tally;
+    final Output out;
+    final Request request = new Request();
+    final Line line = new Line();
+    final Reads reads;
+    final Writes writes;
+    final Arithmetic arithmetic;
+    final MetaCodec meta;
+
+    Worker(Node node, Tally tally) {
+        this.node = node;
+        this.clock = node.cache.clock;
+        this.tally = tally;
+        this.out = new Output(tally);
+        Items items = new Items(node.cache.store, tally, !node.options.casDisabled);
+        this.reads = new Reads(node.cache, items, tally);
+        this.writes = new Writes(items, tally, node.options.maxItemSize);
+        this.arithmetic = new Arithmetic(items, tally);
+        this.meta = new MetaCodec(this);
+    }
+
+    /** Flushes at the exptime, or returns false if flushing is disabled. */
+    boolean flush(long exptime) {
+        tally.count(Counter.CMD_FLUSH);
+        if (node.options.flushDisabled) {
+            return false;
+        }
+        node.cache.flush(exptime);
+        return true;
+    }
+
+    void endBatch() {
+        out.end();
+        request.value.item.release(MAX_SCRATCH);
+        reads.found.item.release(MAX_SCRATCH);
+    }
+}

@@ -1,0 +1,16 @@
+/**
+ * A memcached server over the engine. {@link dev.flagstone.server.FlagstoneServer} starts one.
+ *
+ * <pre>
+ * socket -> Connection -> Input -> TextCodec, MetaCodec or BinaryCodec -> Request -> Commands -> Store
+ *                         Output <------------------'  <------------------- Entry <------'
+ * </pre>
+ *
+ * <p>A connection stays on one event loop. Everything that a request needs while it runs belongs to that loop's {@code
+ * Worker} and is used again, so a request makes no garbage. A codec consumes a request only once it is whole, and keeps
+ * nothing in the worker between calls.
+ */
+@NullMarked
+package dev.flagstone.server;
+
+import org.jspecify.annotations.NullMarked;
