@@ -32,5 +32,11 @@
       <artifactId>fory-core</artifactId>
       <version>1.7.8</version>
     </dependency>
+    <dependency>
+      <groupId>net.spy</groupId>
+      <artifactId>spymemcached</artifactId>
+      <version>2.12.3</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

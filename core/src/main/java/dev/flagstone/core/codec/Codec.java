@@ -7,8 +7,9 @@ package dev.flagstone.core.codec;
  * @param <T> the cache's value type
  */
 public interface Codec<T> {
+    /** Returns the value's bytes. The cache copies them, and does not keep the array. */
     byte[] encode(T value);
 
-    /** Reads the first {@code length} bytes. The array is reused afterwards, so the result must not hold on to it. */
+    /** Reads the first {@code length} bytes. The array is a copy made for this call, so the result may keep it. */
     T decode(byte[] bytes, int length);
 }

@@ -1,63 +1,83 @@
 package dev.flagstone.core.codec;
 
 import dev.flagstone.engine.Bytes;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import org.apache.fory.Fory;
-import org.apache.fory.memory.MemoryBuffer;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
-/** Turns objects into bytes and back with Apache Fory. Thread-safe and re-entrant. */
+/**
+ * Turns objects into bytes and back with Apache Fory. Thread-safe and re-entrant. Fory is not loaded until the first
+ * object comes.
+ */
 public final class ObjectCodec {
-    private final ClassLoader loader;
-    private final Queue<Fory> idle = new ConcurrentLinkedQueue<>();
+    /** How deep objects may nest. Each object, collection or array inside another is a level. */
+    static final int MAX_DEPTH = 1000;
 
+    private final Pool<Marshaller> pool = new Pool<>(this::newMarshaller);
+
+    private @Nullable ClassLoader loader;
+    private @Nullable ForyFactory factory;
+
+    /** Creates a codec that finds classes through {@code loader}. */
     public ObjectCodec(ClassLoader loader) {
-        this.loader = loader;
+        this.loader = Objects.requireNonNull(loader);
     }
 
-    /** Writes at most {@code limit} bytes after the first {@code offset}, which it keeps, and sets the length. */
+    /**
+     * Writes at most {@code limit} bytes after the first {@code offset}, which it keeps, and sets the length.
+     *
+     * @throws CodecException if the object is too large, or would not read back
+     * @throws IllegalStateException if this codec is closed
+     */
     public void write(Object value, Bytes into, int offset, int limit) {
-        Fory fory = take();
-        byte[] bytes;
+        int slot = pool.acquire();
+        boolean clean = false;
         try {
-            bytes = fory.serialize(value);
-        } catch (RuntimeException e) {
-            throw CodecException.cannotStore(value, e.toString(), e);
+            pool.get(slot).write(value, into, offset, limit);
+            clean = true;
+        } finally {
+            pool.release(slot, clean);
         }
-        idle.add(fory);
-        ValueCodec.checkSize(value, bytes.length, limit);
-        System.arraycopy(bytes, 0, into.resize(offset + bytes.length), offset, bytes.length);
     }
 
-    /** Returns the object that starts at {@code offset}. It shares nothing with the array. */
+    /**
+     * Returns the object that starts at {@code offset}. It shares nothing with the array.
+     *
+     * @throws CodecException if the bytes are not an object, or its classes are missing or no longer fit
+     * @throws IllegalStateException if this codec is closed
+     */
     public Object read(Bytes from, int offset) {
-        Fory fory = take();
+        int slot = pool.acquire();
+        boolean clean = false;
         try {
-            Object value = fory.deserialize(MemoryBuffer.fromByteArray(from.array(), offset, from.length() - offset));
-            idle.add(fory);
+            Object value = pool.get(slot).read(from, offset);
+            clean = true;
             return value;
-        } catch (RuntimeException e) {
-            throw new CodecException("Cannot read an object: " + e, e);
+        } finally {
+            pool.release(slot, clean);
         }
     }
 
-    public void close() {
-        idle.clear();
+    /** Lets go of the class loader and all its classes. Calls that are under way finish. */
+    public synchronized void close() {
+        loader = null;
+        pool.close();
+        if (factory != null) {
+            factory = null;
+            ForyGlobals.forgetClasses();
+        }
     }
 
-    private Fory take() {
-        Fory fory = idle.poll();
-        return fory != null
-                ? fory
-                : Fory.builder()
-                        .withXlang(false)
-                        .withCompatible(true)
-                        .withRefTracking(true)
-                        .requireClassRegistration(false)
-                        .serializeEnumByName(true)
-                        .withDeserializeUnknownClass(false)
-                        .withMaxDepth(1000)
-                        .withClassLoader(loader)
-                        .build();
+    private Marshaller newMarshaller() {
+        return factory().newMarshaller();
+    }
+
+    private synchronized ForyFactory factory() {
+        if (loader == null) {
+            throw new IllegalStateException("The codec is closed.");
+        }
+        if (factory == null) {
+            factory = new ForyFactory(loader);
+        }
+        return factory;
     }
 }

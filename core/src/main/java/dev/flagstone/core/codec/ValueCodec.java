@@ -128,7 +128,12 @@ public final class ValueCodec {
             case Flags.BOOLEAN -> readNumber(from, 1) == '1';
             case Flags.BYTE -> (byte) readNumber(from, Byte.BYTES);
             case Flags.DATE -> new Date(readNumber(from, Long.BYTES));
-            case Flags.UTF16_STRING -> Strings.decodeUtf16(from);
+            case Flags.UTF16_STRING -> {
+                if (from.length() % Character.BYTES != 0) {
+                    throw unreadable(from);
+                }
+                yield Strings.decodeUtf16(from);
+            }
             default -> throw unreadable(from);
         };
     }
@@ -170,7 +175,8 @@ public final class ValueCodec {
 
     private static Object decodeWith(Codec<Object> codec, Item from) {
         try {
-            return Objects.requireNonNull(codec.decode(from.array(), from.length()), "decode returned null");
+            // A copy, since the item's array is reused and the result may well be, or wrap, the array that it is given.
+            return Objects.requireNonNull(codec.decode(from.toByteArray(), from.length()), "decode returned null");
         } catch (RuntimeException e) {
             throw new CodecException("Cannot read a value: " + codec.getClass().getName() + " failed with " + e, e);
         }

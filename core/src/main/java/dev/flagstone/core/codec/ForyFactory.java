@@ -1,0 +1,58 @@
+package dev.flagstone.core.codec;
+
+import org.apache.fory.Fory;
+import org.apache.fory.reflect.ReflectionUtils;
+import org.apache.fory.resolver.SharedRegistry;
+
+/** Sets up instances of Fory for one class loader. They share what they learn about classes, and generated code. */
+final class ForyFactory {
+    /** What the class file format allows. */
+    private static final int MAX_FIELDS = 65_535;
+
+    private static final int MAX_CLASS_DESCRIPTION_BYTES = 1 << 20;
+
+    private final ClassLoader loader;
+    private final SharedRegistry registry;
+
+    ForyFactory(ClassLoader loader) {
+        ForyGlobals.tame();
+        this.loader = loader;
+        registry = new SharedRegistry();
+        Instantiators.applyTo(registry);
+    }
+
+    Marshaller newMarshaller() {
+        ForyGlobals.forgetGetters();
+        Fory fory = Fory.builder()
+                .withXlang(false)
+                .withCompatible(true)
+                .withRefTracking(true)
+                .serializeEnumByName(true)
+                .withDeserializeUnknownClass(false)
+                .requireClassRegistration(false)
+                .withTypeChecker((types, name) -> requireFound(name))
+                .withJdkClassSerializableCheck(false)
+                .withMaxDepth(ObjectCodec.MAX_DEPTH)
+                .withMaxGraphMemoryBytes(Runtime.getRuntime().maxMemory())
+                .withMaxTypeFields(MAX_FIELDS)
+                .withMaxTypeMetaBytes(MAX_CLASS_DESCRIPTION_BYTES)
+                .withCodegen(CodeGeneration.suits(loader))
+                .withClassLoader(loader)
+                .withSharedRegistry(registry)
+                .build();
+        CodeGeneration.applyTo(fory);
+        Corrections.applyTo(fory.getTypeResolver());
+        fory.getTypeResolver().finishRegistration();
+        ReferenceWriter references = new ReferenceWriter(loader);
+        ReflectionUtils.setObjectFieldValue(fory.getWriteContext(), "refWriter", references);
+        return new Marshaller(fory, references);
+    }
+
+    /** Keeps Fory from turning to the thread's context class loader. Lambdas and proxies are never read by name. */
+    private boolean requireFound(String name) {
+        if (Storable.find(name, loader) == null && !name.contains("$$Lambda") && !name.contains("$Proxy")) {
+            throw new CodecException("the cache manager's class loader, " + loader + ", does not find " + name + ".");
+        }
+        return true;
+    }
+}
