@@ -43,6 +43,13 @@ final class Client implements AutoCloseable {
         return new String(in.readAllBytes(), ISO_8859_1);
     }
 
+    void skipPast(String marker) throws IOException {
+        for (int matched = 0; matched < marker.length(); ) {
+            int c = in.readUnsignedByte();
+            matched = c == marker.charAt(matched) ? matched + 1 : c == marker.charAt(0) ? 1 : 0;
+        }
+    }
+
     /** Returns the next line with its end. */
     String line() throws IOException {
         StringBuilder line = new StringBuilder();
@@ -106,7 +113,11 @@ final class Client implements AutoCloseable {
 
     /** Sends a binary request, and returns all replies to it. */
     List<Packet> exchange(Packet request) throws IOException {
-        send(request.encode() + Packet.of(Packet.NOOP, "").withOpaque(-1).encode());
+        return exchangeFrames(request.encode());
+    }
+
+    List<Packet> exchangeFrames(String requests) throws IOException {
+        send(requests + Packet.of(Packet.NOOP, "").withOpaque(-1).encode());
         List<Packet> replies = new ArrayList<>();
         for (Packet reply = receive(); reply.opaque() != -1; reply = receive()) {
             replies.add(reply);
