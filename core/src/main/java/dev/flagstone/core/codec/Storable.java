@@ -71,7 +71,7 @@ final class Storable {
     /** Says whether this is a key set, a map entry or the like. No field has such a class, so another can stand in. */
     static boolean isView(Class<?> type) {
         return isOfJdk(type)
-                && !Modifier.isPublic(type.getModifiers())
+                && !(Modifier.isPublic(type.getModifiers()) && type.getModule().isExported(type.getPackageName()))
                 && !Serializable.class.isAssignableFrom(type)
                 && isAnyOf(CONTAINERS, type);
     }

@@ -103,6 +103,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledForJreRange;
+import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -468,6 +470,15 @@ class JdkTypesTest {
 
             assertThat(copy).hasToString(List.of(set, map, set, map).toString());
             assertThat(copy.get(0)).isSameAs(copy.get(2));
+        }
+    }
+
+    @Test
+    @EnabledForJreRange(min = JRE.JAVA_21)
+    void theViewsOfSequencedMapsAreCopiedToo() throws ReflectiveOperationException {
+        for (String name : List.of("firstEntry", "reversed", "sequencedKeySet")) {
+            Object view = LinkedHashMap.class.getMethod(name).invoke(filled(new LinkedHashMap<>()));
+            inEveryPosition(view, copy -> assertSameContent(copy, view));
         }
     }
 
