@@ -1,5 +1,6 @@
 package dev.flagstone.engine;
 
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -69,6 +70,18 @@ public interface Store extends AutoCloseable {
             found[i] = get(keys.get(i), into.get(i));
         }
         return found;
+    }
+
+    /** Stores each item blindly under the key at its position. Not atomic as a whole. */
+    default Outcome[] putAll(List<Key> keys, List<Item> items) {
+        Outcome[] outcomes = new Outcome[keys.size()];
+        Arrays.setAll(outcomes, i -> put(keys.get(i), items.get(i)));
+        return outcomes;
+    }
+
+    /** Removes each key's item blindly. Not atomic as a whole. */
+    default Outcome[] deleteAll(List<Key> keys) {
+        return keys.stream().map(this::delete).toArray(Outcome[]::new);
     }
 
     Cursor scan();

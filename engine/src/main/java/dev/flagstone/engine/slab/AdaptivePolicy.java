@@ -8,7 +8,7 @@ import java.util.function.LongToIntFunction;
  * Second-chance recency behind an admission filter.
  *
  * <pre>
- *   put --&gt; window --(used, or more frequent than main's victim)--&gt; main --&gt; evicted
+ *   put --&gt; window --(more frequent than main's victim)--&gt; main --&gt; evicted
  *             '--&gt; rejected
  * </pre>
  *
@@ -21,15 +21,15 @@ final class AdaptivePolicy implements Policy {
     private static final double MIN_WINDOW = 0.01;
     private static final double MAX_WINDOW = 0.8;
     private static final int MAX_SLACK = 256;
-    static final int SLACK = Integer.getInteger("slack", 4);
-    static final int V = Integer.getInteger("v", 0);
-    static final double STEP = Double.parseDouble(System.getProperty("step", "1"));
+
+    /** How many items the boundary moves for each key that comes back. */
+    private static final double STEP = 2;
 
     private final ItemQueue window = new ItemQueue();
     private final ItemQueue main = new ItemQueue();
     private final History history = new History();
     private final LongToIntFunction tagOf;
-    private double windowShare = Double.parseDouble(System.getProperty("w0", "0.1"));
+    private double windowShare = 0.1;
 
     AdaptivePolicy(LongToIntFunction tagOf) {
         this.tagOf = tagOf;
@@ -65,8 +65,7 @@ final class AdaptivePolicy implements Policy {
     public long step() {
         long candidate = window.size() >= leastWindow() || main.size() == 0 ? window.oldest() : NONE;
         if (candidate != NONE && countUse(candidate)) {
-            if ((V & 1) == 0) promote(candidate);
-            else window.rotate();
+            window.rotate();
             return NONE;
         }
         long victim = main.oldest();
@@ -82,7 +81,8 @@ final class AdaptivePolicy implements Policy {
             int candidateTag = tagOf.applyAsInt(candidate);
             if (history.frequency(candidateTag) <= history.frequency(victimTag)) {
                 history.rejected(candidateTag, size());
-                if ((V & 2) == 0) main.rotate();
+                // The next candidate meets another victim, so that one which was popular once cannot bar them all.
+                main.rotate();
                 return candidate;
             }
             promote(candidate);
@@ -116,7 +116,7 @@ final class AdaptivePolicy implements Policy {
     /** A put may evict many small items in a row. The window gives way, so that each of them meets the filter. */
     private int leastWindow() {
         int target = windowTarget();
-        return target - Math.min(target / SLACK, MAX_SLACK);
+        return target - Math.min(target / 16, MAX_SLACK);
     }
 
     private int windowTarget() {

@@ -14,9 +14,9 @@ final class History {
     private static final int ROWS = 4;
     private static final int MAX_COUNT = 15;
     private static final long ALL_BUT_TOP_BITS = 0x7777_7777_7777_7777L;
-    private static final int COUNTS_PER_ITEM_BEFORE_HALVING = Integer.getInteger("halve", 20);
-    private static final int ITEMS_PER_GHOST = Integer.getInteger("ghost", 20);
-    private static final int HOMES_PER_PAIR = Integer.getInteger("pair", 4);
+    private static final int COUNTS_PER_ITEM_BEFORE_HALVING = 20;
+    private static final int ITEMS_PER_GHOST = 20;
+    private static final int HOMES_PER_PAIR = 4;
     private static final int REJECTED = 0;
     private static final int EVICTED = Integer.SIZE;
 

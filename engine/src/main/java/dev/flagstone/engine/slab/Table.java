@@ -30,6 +30,7 @@ final class Table {
     private final Clock clock;
     private final Eviction eviction;
     private @Nullable Policy policy;
+    private int sizeAtResize;
     private long bytes;
     private long evictions;
     private long expirations;
@@ -172,6 +173,7 @@ final class Table {
     }
 
     private void resize(int homes) {
+        sizeAtResize = size();
         index.resize(homes, shard.purse);
         if (policy != null) {
             policy.resize(homes, shard.purse);
@@ -235,8 +237,9 @@ final class Table {
             policy.removed(item);
         }
         account(-1, -Items.free(shard.slabs, item));
-        if (size() < index.homes() / 5 && index.homes() > 4 * MIN_HOMES) {
-            int homes = Math.max(MIN_HOMES, 2 * size());
+        // Whole pages can make an index far larger than was asked, so its load alone would let it swing for ever.
+        if (size() < index.homes() / 5 && size() < sizeAtResize / 2 && index.homes() > 4 * MIN_HOMES) {
+            int homes = Math.max(MIN_HOMES, 5 * size() / 2);
             if (index.costToResize(homes) == 0) {
                 resize(homes);
             }

@@ -177,6 +177,22 @@ class SlabMemoryTest {
     }
 
     @Test
+    void anIndexStaysAsItIsWhileItsSizeDoes() {
+        try (SlabMemory roomy = SlabMemory.builder(1L << 30).shards(1).build()) {
+            Store store = roomy.open(Eviction.LRU, Long.MAX_VALUE, MIB);
+            Index index = ((SlabStore) store).tables[0].index;
+            for (int i = 0; i < 20_000; i++) {
+                store.put(key(i), new Item());
+                int homes = index.homes();
+                store.delete(key(i));
+                assertThat(index.homes()).isEqualTo(homes);
+                store.put(key(i), new Item());
+                assertThat(index.homes()).isEqualTo(homes);
+            }
+        }
+    }
+
+    @Test
     void anObjectIsLetGoWithItsItem() {
         Store store = open(Eviction.LRU);
         Item item = new Item();
