@@ -27,11 +27,15 @@ final class Change<K, V> implements MutableEntry<K, V> {
     private final Entries<K, V> entries;
     private final K key;
     private final Key storedKey;
-    private final Item old = new Item();
+    private Item old = new Item();
 
     private @Nullable Function<K, @Nullable V> loader;
     private @Nullable Lease lease;
     private boolean found;
+
+    /** Whether the operation has loaded or removed the key, so that the writer may hold it though the cache did not. */
+    private boolean reachesWriter;
+
     private Intent intent = Intent.NONE;
     private @Nullable V value;
     private @Nullable Item encoded;
@@ -60,6 +64,17 @@ final class Change<K, V> implements MutableEntry<K, V> {
         if (lease != null) {
             lease.close();
         }
+    }
+
+    /** Returns how much was copied to the heap when the key was read. */
+    int oldBytes() {
+        return found ? old.length() : 0;
+    }
+
+    /** Lets go of the copies, once the change is done. Its events may still hold them. */
+    void forget() {
+        old = new Item();
+        encoded = null;
     }
 
     /** Lets the first {@link #getValue} of an absent key load it. */
@@ -114,7 +129,8 @@ final class Change<K, V> implements MutableEntry<K, V> {
     @Override
     public void remove() {
         // What was only just created has never reached the writer.
-        intent = !found && intent == Intent.PUT ? Intent.NONE : Intent.REMOVE;
+        intent = !found && !reachesWriter && intent == Intent.PUT ? Intent.NONE : Intent.REMOVE;
+        reachesWriter |= intent == Intent.REMOVE;
         value = null;
         loader = null;
     }
@@ -128,6 +144,7 @@ final class Change<K, V> implements MutableEntry<K, V> {
         if (loaded != null) {
             setValue(loaded);
             intent = Intent.LOAD;
+            reachesWriter = true;
         }
     }
 
@@ -184,6 +201,7 @@ final class Change<K, V> implements MutableEntry<K, V> {
         if (intent == Intent.NONE || intent == Intent.READ) {
             return null;
         }
+        listeners.pace(outbox);
         if (lease == null) {
             lock(true);
         }

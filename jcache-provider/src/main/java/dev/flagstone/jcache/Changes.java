@@ -1,6 +1,7 @@
 package dev.flagstone.jcache;
 
 import dev.flagstone.engine.Key;
+import dev.flagstone.engine.Mode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -9,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The one path of every operation that runs user code between reading a key and writing it. */
 final class Changes<K, V> {
+    /** How much of its keys' old values a batch may copy to the heap, which can be far smaller than the cache. */
+    private static final long BATCH_BYTES = 16 << 20;
+
     private final Entries<K, V> entries;
     private final @Nullable WriteThrough<K, V> writer;
     private final Listeners<K, V> listeners;
@@ -43,13 +47,25 @@ final class Changes<K, V> {
         return writer == null && listeners.isEmpty() && entries.expiry.isConstant();
     }
 
+    /** Does what {@link Change#write} says, by the shortest way that the cache allows. */
+    @Nullable
+    Object write(K key, @Nullable V value, Mode mode, boolean wantsOld) {
+        Statistics.Timer timer = value == null ? statistics.removes : statistics.puts;
+        long start = timer.start();
+        Object old = areUnobserved()
+                ? entries.write(key, value, mode, wantsOld)
+                : apply(of(key), change -> change.write(value, mode, wantsOld));
+        timer.stop(start, 1);
+        return old;
+    }
+
     <T extends @Nullable Object> T apply(Change<K, V> change, Function<Change<K, V>, T> operation) {
         return apply(change, true, operation);
     }
 
     /** Without {@code lock}, the change must have {@linkplain Change#look looked}, and locks only if it writes. */
     <T extends @Nullable Object> T apply(Change<K, V> change, boolean lock, Function<Change<K, V>, T> operation) {
-        try (Outbox outbox = new Outbox()) {
+        try (Outbox outbox = Outbox.open()) {
             try {
                 if (lock) {
                     change.lock(true);
@@ -72,17 +88,14 @@ final class Changes<K, V> {
      * thread has locked go into a later batch: waiting for one while holding others could deadlock. A key that fails
      * does not hold back the rest.
      */
-    void applyAll(List<Change<K, V>> changes, Consumer<List<Change<K, V>>> operation) {
-        Failures failures = new Failures();
+    void applyAll(List<Change<K, V>> changes, Consumer<List<Change<K, V>>> operation, Failures failures) {
         List<Change<K, V>> remaining = changes;
         while (!remaining.isEmpty()) {
             List<Change<K, V>> batch = new ArrayList<>();
             List<Change<K, V>> later = new ArrayList<>();
-            try (Outbox outbox = new Outbox()) {
+            try (Outbox outbox = Outbox.open()) {
                 try {
-                    for (Change<K, V> change : remaining) {
-                        (change.lock(batch.isEmpty()) ? batch : later).add(change);
-                    }
+                    lockSome(remaining, batch, later, failures);
                     operation.accept(batch);
                     commitAll(batch, outbox, failures);
                 } finally {
@@ -90,13 +103,27 @@ final class Changes<K, V> {
                 }
             } catch (RuntimeException e) {
                 failures.add(e);
-                if (batch.isEmpty()) {
-                    break;
-                }
             }
+            batch.forEach(Change::forget);
             remaining = later;
         }
-        failures.throwFirst();
+    }
+
+    private void lockSome(
+            List<Change<K, V>> changes, List<Change<K, V>> locked, List<Change<K, V>> later, Failures failures) {
+        long bytes = 0;
+        for (Change<K, V> change : changes) {
+            try {
+                if (bytes < BATCH_BYTES && change.lock(locked.isEmpty())) {
+                    locked.add(change);
+                    bytes += change.oldBytes();
+                } else {
+                    later.add(change);
+                }
+            } catch (RuntimeException e) {
+                failures.add(e);
+            }
+        }
     }
 
     private void commitAll(List<Change<K, V>> batch, Outbox outbox, Failures failures) {

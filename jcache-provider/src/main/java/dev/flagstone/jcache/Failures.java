@@ -1,5 +1,6 @@
 package dev.flagstone.jcache;
 
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Lets work on many things go on past a failure, and throws the first at the end. */
@@ -20,6 +21,12 @@ final class Failures {
         } else if (failure != null && failure != first && first.getSuppressed().length < MAX_SUPPRESSED) {
             first.addSuppressed(failure);
         }
+    }
+
+    /** Returns whether one of the failures that were kept is of this type. */
+    boolean include(Class<?> type) {
+        return first != null
+                && (type.isInstance(first) || Stream.of(first.getSuppressed()).anyMatch(type::isInstance));
     }
 
     void throwFirst() {

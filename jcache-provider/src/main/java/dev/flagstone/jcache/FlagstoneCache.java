@@ -3,9 +3,6 @@ package dev.flagstone.jcache;
 import static java.util.Objects.requireNonNull;
 
 import dev.flagstone.core.settings.CacheSettings;
-import dev.flagstone.engine.Cursor;
-import dev.flagstone.engine.Item;
-import dev.flagstone.engine.Key;
 import dev.flagstone.engine.Mode;
 import dev.flagstone.engine.Store;
 import java.util.ArrayList;
@@ -16,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import javax.cache.Cache;
 import javax.cache.CacheException;
 import javax.cache.CacheManager;
@@ -30,16 +26,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A JSR-107 cache on a Flagstone store. A processor, loader or writer holds the lock of its own key alone, and may use
- * the cache for other keys. A value that cannot be stored draws a {@link CacheException}, and removes the value that it
- * was to replace.
+ * the cache for other keys. A value that is too large or cannot be copied draws a {@link CacheException}, and removes the
+ * value that it was to replace.
  */
 public final class FlagstoneCache<K, V> implements Cache<K, V> {
     /** Spring calls this on every hit of {@code @Cacheable(sync = true)}, and it only reads an entry that exists. */
     private static final String SPRING_LOADER =
             "org.springframework.cache.jcache.JCacheCache$ValueLoaderEntryProcessor";
-
-    /** How many keys {@link #removeAll()} gives a writer at a time. */
-    private static final int REMOVAL_BATCH = 1_000;
 
     private final FlagstoneCacheManager manager;
     private final Parts<K, V> parts;
@@ -67,7 +60,7 @@ public final class FlagstoneCache<K, V> implements Cache<K, V> {
         try {
             parts.start();
         } catch (RuntimeException e) {
-            parts.close();
+            parts.close(() -> {});
             throw e;
         }
     }
@@ -127,7 +120,7 @@ public final class FlagstoneCache<K, V> implements Cache<K, V> {
     @Override
     public void put(K key, V value) {
         checkEntry(key, value);
-        write(key, value, Mode.SET, false);
+        changes.write(key, value, Mode.SET, false);
     }
 
     @Override
@@ -139,13 +132,13 @@ public final class FlagstoneCache<K, V> implements Cache<K, V> {
     @Override
     public boolean putIfAbsent(K key, V value) {
         checkEntry(key, value);
-        return counted(write(key, value, Mode.ADD, false)) == null;
+        return counted(changes.write(key, value, Mode.ADD, false)) == null;
     }
 
     @Override
     public boolean replace(K key, V value) {
         checkEntry(key, value);
-        return counted(write(key, value, Mode.REPLACE, false)) != null;
+        return counted(changes.write(key, value, Mode.REPLACE, false)) != null;
     }
 
     @Override
@@ -164,7 +157,7 @@ public final class FlagstoneCache<K, V> implements Cache<K, V> {
     @Override
     public boolean remove(K key) {
         checkKey(key);
-        return write(key, null, Mode.SET, false) != null;
+        return changes.write(key, null, Mode.SET, false) != null;
     }
 
     @Override
@@ -179,20 +172,9 @@ public final class FlagstoneCache<K, V> implements Cache<K, V> {
         return exchange(key, null, Mode.SET);
     }
 
-    /** See {@link Change#write}. */
-    private @Nullable Object write(K key, @Nullable V value, Mode mode, boolean wantsOld) {
-        Statistics.Timer timer = value == null ? statistics.removes : statistics.puts;
-        long start = timer.start();
-        Object old = changes.areUnobserved()
-                ? entries.write(key, value, mode, wantsOld)
-                : changes.apply(changes.of(key), change -> change.write(value, mode, wantsOld));
-        timer.stop(start, 1);
-        return old;
-    }
-
     @SuppressWarnings("unchecked") // The old value was asked for.
     private @Nullable V exchange(K key, @Nullable V value, Mode mode) {
-        return (V) counted(write(key, value, mode, true));
+        return (V) counted(changes.write(key, value, mode, true));
     }
 
     private @Nullable Object counted(@Nullable Object old) {
@@ -215,80 +197,19 @@ public final class FlagstoneCache<K, V> implements Cache<K, V> {
     public void putAll(Map<? extends K, ? extends V> map) {
         checkOpen();
         map.forEach(this::checkEntry);
-        writeAll(map::forEach, statistics.puts);
+        parts.bulkWrites.putAll(map);
     }
 
     @Override
     public void removeAll(Set<? extends K> keys) {
         checkKeys(keys);
-        writeAll(action -> keys.forEach(key -> action.accept(key, null)), statistics.removes);
-    }
-
-    /** Keys with their new values, or with null to be removed. */
-    private interface Writes<K, V> {
-        void forEach(BiConsumer<K, @Nullable V> action);
-    }
-
-    /** A key that fails does not leave the old values of the others behind. */
-    private void writeAll(Writes<K, V> writes, Statistics.Timer timer) {
-        Failures failures = new Failures();
-        List<Change<K, V>> batch = new ArrayList<>();
-        Map<Change<K, V>, @Nullable V> values = new HashMap<>();
-        writes.forEach((key, value) -> {
-            try {
-                if (changes.hasWriter()) {
-                    Change<K, V> change = changes.of(key);
-                    batch.add(change);
-                    values.put(change, value);
-                } else {
-                    write(key, value, Mode.SET, false);
-                }
-            } catch (CacheException e) {
-                failures.add(e);
-            }
-        });
-        if (!batch.isEmpty()) {
-            long start = timer.start();
-            changes.applyAll(
-                    batch, locked -> locked.forEach(change -> change.write(values.get(change), Mode.SET, false)));
-            timer.stop(start, batch.size());
-        }
-        failures.throwFirst();
+        parts.bulkWrites.removeAll(keys);
     }
 
     @Override
     public void removeAll() {
         checkOpen();
-        if (!changes.areUnobserved()) {
-            removeOneByOne();
-        } else if (statistics.isEnabled()) {
-            statistics.removedAtOnce(entries.store.usage().entries());
-        }
-        // In either case, so that a load which is under way stores nothing.
-        entries.store.clear();
-    }
-
-    private void removeOneByOne() {
-        Cursor cursor = entries.store.scan();
-        Item ignored = new Item();
-        List<Change<K, V>> batch = new ArrayList<>();
-        Failures failures = new Failures();
-        for (boolean more = true; more; ) {
-            Key key = new Key();
-            more = cursor.next(key, ignored);
-            if (more) {
-                batch.add(changes.ofStored(key));
-            }
-            if (!more || batch.size() == REMOVAL_BATCH) {
-                try {
-                    changes.applyAll(batch, locked -> locked.forEach(Change::remove));
-                } catch (CacheException e) {
-                    failures.add(e);
-                }
-                batch.clear();
-            }
-        }
-        failures.throwFirst();
+        parts.bulkWrites.removeAll();
     }
 
     @Override
@@ -379,11 +300,7 @@ public final class FlagstoneCache<K, V> implements Cache<K, V> {
     @Override
     public void close() {
         closed = true;
-        try {
-            parts.close();
-        } finally {
-            manager.closed(this);
-        }
+        parts.close(() -> manager.closed(this));
     }
 
     @Override

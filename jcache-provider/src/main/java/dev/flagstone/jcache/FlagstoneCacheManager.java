@@ -43,6 +43,9 @@ public final class FlagstoneCacheManager implements CacheManager {
     /** Guarded by this, as is the making of a cache. */
     private final Set<String> declaredButUnmade;
 
+    /** Guarded by this. The factories of a cache may ask for it while it is being made, and must not make another. */
+    private final Set<String> beingMade = new TreeSet<>();
+
     private volatile boolean closed;
 
     FlagstoneCacheManager(
@@ -88,9 +91,20 @@ public final class FlagstoneCacheManager implements CacheManager {
             String cacheName, C configuration) {
         checkName(cacheName);
         requireNonNull(configuration, "configuration");
-        if (caches.containsKey(cacheName)) {
+        if (caches.containsKey(cacheName) || !beingMade.add(cacheName)) {
             throw new CacheException("The cache " + cacheName + " exists already");
         }
+        try {
+            FlagstoneCache<K, V> cache = make(cacheName, configuration);
+            caches.put(cacheName, cache);
+            declaredButUnmade.remove(cacheName);
+            return cache;
+        } finally {
+            beingMade.remove(cacheName);
+        }
+    }
+
+    private <K, V> FlagstoneCache<K, V> make(String cacheName, Configuration<K, V> configuration) {
         FlagstoneConfiguration<K, V> effective = FlagstoneConfiguration.copyOf(configuration);
         CacheSettings cacheSettings = settings.cache(cacheName, effective.overrides());
         effective.complete(cacheSettings);
@@ -103,8 +117,6 @@ public final class FlagstoneCacheManager implements CacheManager {
                 Stores.close(store);
             }
         }
-        caches.put(cacheName, cache);
-        declaredButUnmade.remove(cacheName);
         return cache;
     }
 
@@ -131,7 +143,9 @@ public final class FlagstoneCacheManager implements CacheManager {
         FlagstoneCache<?, ?> cache = caches.get(name);
         if (cache == null) {
             synchronized (this) {
-                if (declaredButUnmade.contains(name)) {
+                if (beingMade.contains(name)) {
+                    return null;
+                } else if (declaredButUnmade.contains(name)) {
                     createCache(name, new FlagstoneConfiguration<>());
                 } else if (settings.createMissingCaches() && !caches.containsKey(name)) {
                     createCache(name, new FlagstoneConfiguration<K, V>().setTypes((Class<K>) keyType, (Class<V>)

@@ -23,7 +23,18 @@ import org.jspecify.annotations.Nullable;
 public final class FlagstoneCachingProvider implements CachingProvider {
     private static final URI DEFAULT_URI = URI.create(FlagstoneCachingProvider.class.getName());
 
-    private record Scope(URI uri, ClassLoader loader) {}
+    /** On Java 17 a record's generated {@code equals} would keep Flagstone's class loader alive. */
+    private record Scope(URI uri, ClassLoader loader) {
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Scope scope && uri.equals(scope.uri) && loader == scope.loader;
+        }
+
+        @Override
+        public int hashCode() {
+            return uri.hashCode();
+        }
+    }
 
     private final Map<Scope, FlagstoneCacheManager> managers = new HashMap<>();
     private final LongSupplier clock;

@@ -57,6 +57,15 @@ final class Listeners<K, V> implements ExpiryListener {
         }
     }
 
+    /** Has a writer wait for each listener that is far behind, also one that hears only of the expiries it causes. */
+    void pace(Outbox outbox) {
+        for (Subscription<K, V> subscription : subscriptions) {
+            if (subscription.backlog.isLong()) {
+                outbox.waitFor(subscription.backlog);
+            }
+        }
+    }
+
     @Override
     public boolean ready() {
         return subscriptions.stream().noneMatch(each -> each.hears(EventType.EXPIRED) && each.backlog.isLong());

@@ -38,23 +38,27 @@ final class Loading<K, V> {
 
     /** Loads the keys that are absent, or all of them, and hands each value that they then have to {@code values}. */
     void loadAll(Collection<? extends K> keys, boolean replace, @Nullable BiConsumer<K, V> values) {
-        changes.applyAll(keys.stream().map(changes::of).toList(), batch -> {
-            List<Change<K, V>> wanted =
-                    batch.stream().filter(change -> replace || !change.found()).toList();
-            List<K> wantedKeys = wanted.stream().map(Change::getKey).collect(Collectors.toList());
-            Map<K, V> loaded = wanted.isEmpty() ? null : call(() -> loader.loadAll(wantedKeys));
-            if (loaded != null) {
-                wanted.forEach(change -> change.loaded(loaded.get(change.getKey())));
-            }
-            if (values != null) {
-                for (Change<K, V> change : batch) {
-                    V value = change.getValue();
-                    if (value != null) {
-                        values.accept(change.getKey(), value);
-                    }
+        Failures failures = new Failures();
+        changes.applyAll(keys.stream().map(changes::of).toList(), batch -> load(batch, replace, values), failures);
+        failures.throwFirst();
+    }
+
+    private void load(List<Change<K, V>> batch, boolean replace, @Nullable BiConsumer<K, V> values) {
+        List<Change<K, V>> wanted =
+                batch.stream().filter(change -> replace || !change.found()).toList();
+        List<K> wantedKeys = wanted.stream().map(Change::getKey).collect(Collectors.toList());
+        Map<K, V> loaded = wanted.isEmpty() ? null : call(() -> loader.loadAll(wantedKeys));
+        if (loaded != null) {
+            wanted.forEach(change -> change.loaded(loaded.get(change.getKey())));
+        }
+        if (values != null) {
+            for (Change<K, V> change : batch) {
+                V value = change.getValue();
+                if (value != null) {
+                    values.accept(change.getKey(), value);
                 }
             }
-        });
+        }
     }
 
     void loadAllAndTell(Collection<? extends K> keys, boolean replace, @Nullable CompletionListener listener) {

@@ -2,42 +2,68 @@ package dev.flagstone.jcache;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The events of one operation, which closing delivers once its keys are unlocked.
  *
  * <p>A thread that is inside a processor, loader, writer or listener may be the very thing that an earlier event waits
  * for. So its operations are <i>nested</i>, and never wait for an event: what they cannot deliver at once, the
- * listener's own thread delivers later. That is why no use of a cache from a listener can deadlock.
+ * listener's own thread delivers later, and the outermost operation waits for a long backlog in their place. That is
+ * why no use of a cache from a listener can deadlock.
  */
 final class Outbox implements AutoCloseable {
-    /** Holds a JDK class, so that no thread keeps Flagstone's class loader alive. */
-    private static final ThreadLocal<int[]> DEPTH = ThreadLocal.withInitial(() -> new int[1]);
+    /** Null between operations, so that no thread keeps Flagstone's class loader alive. */
+    private static final ThreadLocal<@Nullable Outbox> OUTERMOST = new ThreadLocal<>();
 
-    private final int[] depth = DEPTH.get();
-    private final boolean nested = depth[0]++ > 0;
+    private final @Nullable Outbox outer = OUTERMOST.get();
     private final List<Subscription<?, ?>.Delivery> deliveries = new ArrayList<>(0);
+    private final List<Backlog> backlogs = new ArrayList<>(0);
 
-    static boolean isNested() {
-        return DEPTH.get()[0] > 0;
+    private Outbox() {}
+
+    static Outbox open() {
+        Outbox outbox = new Outbox();
+        if (outbox.outer == null) {
+            OUTERMOST.set(outbox);
+        }
+        return outbox;
     }
 
-    /** Marks a listener's own thread. */
+    static boolean isNested() {
+        return OUTERMOST.get() != null;
+    }
+
+    /** Marks a listener's own thread, by an outbox that never closes. */
     static void nestForGood() {
-        DEPTH.get()[0] = 1;
+        OUTERMOST.set(new Outbox());
     }
 
     void add(Subscription<?, ?>.Delivery delivery) {
         deliveries.add(delivery);
     }
 
+    void waitFor(Backlog backlog) {
+        if (outer != null) {
+            outer.waitFor(backlog);
+        } else if (!backlogs.contains(backlog)) {
+            backlogs.add(backlog);
+        }
+    }
+
     @Override
     public void close() {
         Failures failures = new Failures();
-        for (int i = 0; i < deliveries.size(); i++) {
-            failures.add(deliveries.get(i).finishFromCaller(!nested));
+        try {
+            for (int i = 0; i < deliveries.size(); i++) {
+                failures.add(deliveries.get(i).finishFromCaller(outer == null));
+            }
+        } finally {
+            if (outer == null) {
+                OUTERMOST.set(null);
+            }
         }
-        depth[0]--;
+        backlogs.forEach(Backlog::awaitShort);
         failures.throwFirst();
     }
 }

@@ -19,6 +19,7 @@ final class Parts<K, V> {
     final Statistics statistics;
     final Entries<K, V> entries;
     final Changes<K, V> changes;
+    final BulkWrites<K, V> bulkWrites;
     final @Nullable Loading<K, V> loading;
 
     private final FlagstoneConfiguration<K, V> configuration;
@@ -35,6 +36,7 @@ final class Parts<K, V> {
             FlagstoneConfiguration<K, V> configuration,
             CacheSettings settings,
             Store store) {
+        checkIntegration(configuration, settings.name());
         this.configuration = configuration;
         statistics = new Statistics(store);
         statisticsBean = new Exposure(statistics, "CacheStatistics", manager.getURI(), settings.name());
@@ -44,16 +46,27 @@ final class Parts<K, V> {
             KeyCodec keys = configuration.isStoreByValue() ? KeyCodec.byValue(manager.objects) : KeyCodec.byReference();
             Expiry expiry = new Expiry(closeables.make(configuration.getExpiryPolicyFactory()), settings);
             entries = new Entries<>(
-                    settings.name(), store, configuration, keys, values(manager, settings, store), expiry, statistics);
+                    settings.name(), store, configuration, keys, values(manager, settings), expiry, statistics);
             listeners = new Listeners<>(cache, entries, manager.getClassLoader());
             var writers = configuration.isWriteThrough() ? configuration.getCacheWriterFactory() : null;
             var writer = writers == null ? null : new WriteThrough<>((CacheWriter<K, V>) closeables.make(writers));
             changes = new Changes<>(entries, writer, listeners, statistics);
+            bulkWrites = new BulkWrites<>(entries, changes, statistics);
             var loaders = configuration.getCacheLoaderFactory();
             loading = loaders == null ? null : new Loading<>(closeables.make(loaders), changes);
         } catch (RuntimeException e) {
             closeables.close();
             throw e;
+        }
+    }
+
+    /** Going on without the writer would lose each write in silence. */
+    private static void checkIntegration(FlagstoneConfiguration<?, ?> configuration, String name) {
+        if (configuration.isWriteThrough() && configuration.getCacheWriterFactory() == null) {
+            throw new IllegalArgumentException("Cache " + name + " is write-through, but has no CacheWriter factory");
+        }
+        if (configuration.isReadThrough() && configuration.getCacheLoaderFactory() == null) {
+            throw new IllegalArgumentException("Cache " + name + " is read-through, but has no CacheLoader factory");
         }
     }
 
@@ -65,7 +78,7 @@ final class Parts<K, V> {
         configurationBean.set(configuration.isManagementEnabled());
     }
 
-    private ValueCodec values(FlagstoneCacheManager manager, CacheSettings settings, Store store) {
+    private ValueCodec values(FlagstoneCacheManager manager, CacheSettings settings) {
         Factory<? extends Codec<?>> codecs = configuration.getCodecFactory();
         if (!configuration.isStoreByValue()) {
             if (codecs != null) {
@@ -80,7 +93,7 @@ final class Parts<K, V> {
         }
         return codecs != null
                 ? ValueCodec.custom(closeables.make(codecs))
-                : ValueCodec.byValue(manager.objects, store.maxValueSize());
+                : ValueCodec.byValue(manager.objects, settings.maxValueSize());
     }
 
     private static Codec<?> instantiate(Class<?> type) {
@@ -132,7 +145,8 @@ final class Parts<K, V> {
         removed.forEach(Subscription::close);
     }
 
-    void close() {
+    /** Runs {@code freeName} as soon as a new cache could take the name, since the listeners may need long to finish. */
+    void close(Runnable freeName) {
         List<Subscription<K, V>> removed;
         synchronized (this) {
             if (closed) {
@@ -142,8 +156,9 @@ final class Parts<K, V> {
             statisticsBean.set(false);
             configurationBean.set(false);
             removed = listeners.remove(null);
+            Stores.close(entries.store);
+            freeName.run();
         }
-        Stores.close(entries.store);
         removed.forEach(Subscription::close);
         closeables.close();
     }

@@ -6,10 +6,13 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import javax.cache.configuration.CacheEntryListenerConfiguration;
 import javax.cache.event.CacheEntryCreatedListener;
 import javax.cache.event.CacheEntryEvent;
@@ -42,13 +45,21 @@ final class Subscription<K, V> {
     /** For a synchronous listener: the latest undelivered event of each key, by a hash that equal keys share. */
     private final Map<Integer, CompletableFuture<@Nullable Void>> latest = new ConcurrentHashMap<>();
 
+    private final Queue<Subscription<?, ?>.Delivery> dropped = new ConcurrentLinkedQueue<>();
+    private final AtomicInteger dropping = new AtomicInteger();
+
     @SuppressWarnings("unchecked") // A listener for supertypes only reads what it is given.
     Subscription(CacheEntryListenerConfiguration<K, V> configuration, ClassLoader classLoader) {
         this.configuration = configuration;
         this.synchronous = configuration.isSynchronous();
         this.listener = (CacheEntryListener<K, V>) closeables.make(configuration.getCacheEntryListenerFactory());
         var filterFactory = configuration.getCacheEntryEventFilterFactory();
-        this.filter = filterFactory == null ? null : closeables.make(filterFactory);
+        try {
+            this.filter = filterFactory == null ? null : closeables.make(filterFactory);
+        } catch (RuntimeException e) {
+            closeables.close();
+            throw e;
+        }
         this.ownThread = Background.pool("flagstone-listener", 1, classLoader);
         ownThread.setRejectedExecutionHandler((delivery, closed) -> drop(delivery));
     }
@@ -64,10 +75,9 @@ final class Subscription<K, V> {
 
     void queue(Key key, Event<K, V> event, @Nullable Outbox outbox) {
         Delivery delivery = new Delivery(key, event);
-        if (outbox != null) {
+        if (outbox != null && synchronous) {
             outbox.add(delivery);
-        }
-        if (outbox == null || !synchronous) {
+        } else {
             delivery.handOff();
         }
     }
@@ -90,8 +100,14 @@ final class Subscription<K, V> {
         closeables.close();
     }
 
-    private static void drop(Runnable delivery) {
-        ((Subscription<?, ?>.Delivery) delivery).finish();
+    /** Finishing one event drops the next of its key, so this loops where recursion could overflow the stack. */
+    private void drop(Runnable delivery) {
+        dropped.add((Subscription<?, ?>.Delivery) delivery);
+        if (dropping.getAndIncrement() == 0) {
+            do {
+                dropped.remove().finish();
+            } while (dropping.decrementAndGet() > 0);
+        }
     }
 
     private void call(Event<K, V> event) {
@@ -122,21 +138,17 @@ final class Subscription<K, V> {
             this.earlier = synchronous ? latest.put(keyHash, done) : null;
         }
 
-        /** Does the caller's part, and returns what the listener threw at it. */
+        /** Calls a synchronous listener, unless that needs a wait and may have none. Returns what the listener threw. */
         @Nullable
         RuntimeException finishFromCaller(boolean mayWait) {
-            if (synchronous && (mayWait || earlier == null || earlier.isDone())) {
-                if (earlier != null) {
-                    earlier.join();
+            if (earlier != null && !earlier.isDone()) {
+                if (!mayWait) {
+                    handOff();
+                    return null;
                 }
-                return deliver();
+                earlier.join();
             }
-            if (synchronous) {
-                handOff();
-            } else if (mayWait) {
-                backlog.awaitShort();
-            }
-            return null;
+            return deliver();
         }
 
         private void handOff() {

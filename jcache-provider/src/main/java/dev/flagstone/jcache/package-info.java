@@ -9,6 +9,8 @@
  *   lock the key, read -&gt; the operation decides -&gt; encode -&gt; cache writer -&gt; store -&gt; queue events
  *       -&gt; unlock -&gt; synchronous listeners
  * </pre>
+ *
+ * {@code BulkWrites} and {@code Loading} take many keys through those steps at once.
  */
 @NullMarked
 package dev.flagstone.jcache;
