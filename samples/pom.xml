@@ -25,4 +25,38 @@
       <artifactId>flagstone-jcache</artifactId>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- From the project's root: mvn -q -pl samples -am -Pquick-start compile -->
+    <profile>
+      <id>quick-start</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.6.4</version>
+            <executions>
+              <execution>
+                <phase>compile</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <arguments>
+                    <!-- Spares the serializer its use of Unsafe, which JDK 25 warns of. -->
+                    <argument>--add-opens=java.base/java.lang.invoke=ALL-UNNAMED</argument>
+                    <argument>-classpath</argument>
+                    <classpath/>
+                    <argument>dev.flagstone.samples.QuickStart</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
