@@ -85,9 +85,7 @@ final class Stats {
         figures.put("domain_socket", options.unixSocket != null ? options.unixSocket : "NULL");
         figures.put("umask", Integer.toOctalString(Integer.parseInt(options.unixMask, 8)));
         figures.put("shutdown_command", yesOrNo(options.shutdownEnabled));
-        if (options.growthFactor != null) {
-            figures.put("growth_factor", String.format(Locale.ROOT, "%.2f", options.growthFactor));
-        }
+        figures.put("growth_factor", String.format(Locale.ROOT, "%.2f", cache.memory.growthFactor()));
         figures.put("chunk_size", cache.memory.sizeClasses().get(0).chunkSize());
         figures.put("num_threads", options.threads);
         figures.put("reqs_per_event", options.requestsPerTurn);
