@@ -60,10 +60,13 @@ final class BinaryCodec implements Codec {
 
     @Override
     public Step serve(Input in) {
-        if (in.available() > 0 && in.array[in.position] != REQUEST_MAGIC) {
+        if (!in.has(1)) {
+            return Step.STARVED;
+        }
+        if (in.array[in.position] != REQUEST_MAGIC) {
             return Step.BROKEN;
         }
-        if (in.available() < HEADER) {
+        if (!in.has(HEADER)) {
             return Step.STARVED;
         }
         code = (int) number(in, 1, 1);
@@ -87,7 +90,7 @@ final class BinaryCodec implements Codec {
             in.skip(HEADER + body);
             return Step.SERVED;
         }
-        if (in.available() < HEADER + extras + keyLength) {
+        if (!in.has(HEADER + extras + keyLength)) {
             return Step.STARVED;
         }
         quiet = opcode.isQuiet(code);
@@ -99,7 +102,7 @@ final class BinaryCodec implements Codec {
         }
         if (!worker.writes.fits(request.key, valueLength)) {
             fail(worker.writes.refuse(request.key, opcode == Opcode.SET));
-        } else if (in.available() < HEADER + body) {
+        } else if (!in.has(HEADER + body)) {
             return Step.STARVED;
         } else {
             execute(opcode, in, extras, (int) valueLength);

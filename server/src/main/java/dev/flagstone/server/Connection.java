@@ -30,7 +30,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
 
     private final Worker worker;
     private final Node node;
-    private final Input in;
+    private final Backlog backlog;
     private final Runnable nextTurn = this::takeTurn;
     private @Nullable Codec codec;
     private boolean turnQueued;
@@ -43,7 +43,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
         this.node = worker.node;
         this.channel = channel;
         this.id = node.nextId();
-        this.in = new Input(channel.alloc(), node.inputBudget);
+        this.backlog = new Backlog(node.inputBudget);
         this.lastServed = node.cache.uptimeSeconds();
     }
 
@@ -63,21 +63,15 @@ final class Connection extends ChannelInboundHandlerAdapter {
     @Override
     public void channelRead(ChannelHandlerContext context, Object message) {
         ByteBuf data = (ByteBuf) message;
-        try {
-            worker.tally.add(Counter.BYTES_READ, data.readableBytes());
-            if (closing || !data.isReadable()) {
-                return;
-            }
-            if (codec == null) {
-                codec = node.options.protocol.codec(data.getByte(data.readerIndex()), worker);
-            }
-            if (!in.append(data)) {
-                refuseInput(codec);
-                return;
-            }
-        } finally {
+        worker.tally.add(Counter.BYTES_READ, data.readableBytes());
+        if (closing || !data.isReadable()) {
             data.release();
+            return;
         }
+        if (codec == null) {
+            codec = node.options.protocol.codec(data.getByte(data.readerIndex()), worker);
+        }
+        backlog.append(data);
         if (turnQueued) {
             throttle(false);
         } else {
@@ -127,7 +121,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
     @Override
     public void channelInactive(ChannelHandlerContext context) {
         closing = true;
-        in.release();
+        backlog.clear();
         node.dismiss(this);
         log(2, "disconnected");
     }
@@ -179,43 +173,42 @@ final class Connection extends ChannelInboundHandlerAdapter {
             worker.tally.count(Counter.CONN_YIELDS);
             queueTurn();
         }
-        if (in.available() == 0) {
-            in.release();
-        }
         throttle(step == Step.STARVED);
     }
 
     private Step serveBatch(Codec protocol) {
-        Output out = worker.out;
-        out.begin(channel);
+        worker.beginBatch(backlog, channel);
         Step step = Step.SERVED;
-        for (int left = node.options.requestsPerTurn; left > 0 && step == Step.SERVED && !out.congested(); left--) {
-            step = protocol.serve(in);
+        for (int left = node.options.requestsPerTurn; left > 0 && step == Step.SERVED && !worker.out.congested(); ) {
+            step = protocol.serve(worker.in);
+            if (step != Step.STARVED) {
+                left--;
+            } else if (worker.in.refill()) {
+                step = Step.SERVED;
+            }
+        }
+        worker.in.end();
+        // Only an unfinished request can outgrow the throttle, so only that is refused.
+        if (!backlog.settle() && step == Step.STARVED) {
+            Node.logger().log(Level.WARNING, "No memory for a request from {0}: raise -Xmx", channel.remoteAddress());
+            protocol.outOfMemory();
+            step = Step.QUIT;
         }
         worker.endBatch();
         return step;
     }
 
     private void throttle(boolean starved) {
-        boolean wanted = starved || in.available() < MAX_WAITING_INPUT;
+        boolean wanted = starved || backlog.size() < MAX_WAITING_INPUT;
         if (wanted != reading) {
             reading = wanted;
             channel.config().setAutoRead(wanted);
         }
     }
 
-    private void refuseInput(Codec protocol) {
-        Node.logger()
-                .log(Level.WARNING, "No heap is left for the request from {0}: raise -Xmx", channel.remoteAddress());
-        worker.out.begin(channel);
-        protocol.outOfMemory();
-        worker.endBatch();
-        closeAfterReplies();
-    }
-
     private void closeAfterReplies() {
         closing = true;
-        in.release();
+        backlog.clear();
         channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
     }
 

@@ -51,7 +51,7 @@ public final class FlagstoneServer implements AutoCloseable {
     private static final WriteBufferWaterMark UNREAD_REPLIES = new WriteBufferWaterMark(128 << 10, 256 << 10);
 
     private static final AdaptiveRecvByteBufAllocator READ_SIZES =
-            new AdaptiveRecvByteBufAllocator(1 << 10, 2 << 10, 256 << 10);
+            new AdaptiveRecvByteBufAllocator(1 << 10, 2 << 10, 128 << 10);
 
     private final Options options;
     private final Transport transport;

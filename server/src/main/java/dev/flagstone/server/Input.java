@@ -1,98 +1,101 @@
 package dev.flagstone.server;
 
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufAllocator;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a client has sent and the server has not yet consumed: the bytes of {@link #array} from {@link #position} to
- * {@link #limit}. The array is borrowed from a pool, and only while there are such bytes. It grows with what arrives,
- * never with what a request declares.
+ * A window on the start of the backlog that the event loop is serving: the bytes of {@link #array} from {@link
+ * #position} to {@link #limit}. A codec that needs more says how much and gives up. It is called again, with the same
+ * request at the position, once the window can show that much.
  */
 final class Input {
-    /** A buffer up to this size is not charged to the budget, so that small requests are always served. */
-    private static final int FREE_CAPACITY = 32 << 10;
+    /** How much the window shows unless more is needed. */
+    private static final int SIZE = 32 << 10;
 
-    private static final byte[] EMPTY = {};
-
-    byte[] array = EMPTY;
+    byte[] array = new byte[SIZE];
     int position;
     int limit;
 
-    private final ByteBufAllocator allocator;
-    private final AtomicLong budget;
-    private @Nullable ByteBuf buffer;
-    private int end;
-    private int charged;
-    private long toSkip;
+    private @Nullable Backlog backlog;
 
-    /** Takes the memory for large requests from {@code budget}, which all connections share. */
-    Input(ByteBufAllocator allocator, AtomicLong budget) {
-        this.allocator = allocator;
-        this.budget = budget;
+    void begin(Backlog source) {
+        if (backlog != source) {
+            backlog = source;
+        }
+        position = 0;
+        limit = 0;
+        refill();
     }
 
     int available() {
         return limit - position;
     }
 
-    /** Consumes this many bytes. Those that are still to come are dropped as they arrive. */
+    /** Returns whether the window has this many bytes, and otherwise asks for them. */
+    boolean has(long count) {
+        if (count <= available()) {
+            return true;
+        }
+        backlog().await((int) count);
+        return false;
+    }
+
+    /** Asks for the rest of a line that has no end in the window, and may have up to {@code maxSize} bytes. */
+    void awaitLineEnd(int maxSize) {
+        int unconsumed = backlog().size() - position;
+        if (available() == 0) {
+            return;
+        }
+        if (unconsumed > available()) {
+            backlog().await(Math.min(unconsumed, 2 * available()));
+        } else {
+            backlog().awaitLineEnd(maxSize);
+        }
+    }
+
+    /** Consumes this many bytes, which need not have arrived. */
     void skip(long count) {
-        int now = (int) Math.min(count, available());
-        position += now;
-        toSkip += count - now;
+        if (count <= available()) {
+            position += (int) count;
+        } else {
+            empty(position + count);
+        }
     }
 
-    /** Copies the data to the end, or returns false if the budget is spent. */
-    boolean append(ByteBuf data) {
-        int skipped = (int) Math.min(toSkip, data.readableBytes());
-        toSkip -= skipped;
-        int count = data.readableBytes() - skipped;
-        if (count > end - limit && !grow(count)) {
+    /** Moves the window on. Returns false if what was asked for has not arrived. */
+    boolean refill() {
+        empty(position);
+        int wanted = backlog().takeAwaited();
+        if (wanted == 0) {
             return false;
         }
-        data.getBytes(data.readerIndex() + skipped, array, limit, count);
-        limit += count;
+        limit = Math.min(backlog().size(), Math.max(SIZE, wanted));
+        if (limit > array.length) {
+            array = new byte[limit + Math.min(limit / 4, 1 << 20)];
+        }
+        backlog().copyTo(array, limit);
         return true;
     }
 
-    private boolean grow(int count) {
-        int held = available();
-        int capacity = held + count + held / 2;
-        int charge = capacity > FREE_CAPACITY ? capacity : 0;
-        if (charge > 0 && budget.get() + charged < charge) {
-            return false;
-        }
-        ByteBuf larger = allocator.heapBuffer(capacity, capacity);
-        int offset = larger.arrayOffset();
-        System.arraycopy(array, position, larger.array(), offset, held);
-        release();
-        if (charge > 0) {
-            budget.addAndGet(-charge);
-        }
-        charged = charge;
-        buffer = larger;
-        array = larger.array();
-        position = offset;
-        limit = offset + held;
-        end = offset + capacity;
-        return true;
+    /** Drops what was consumed from the backlog. */
+    void end() {
+        empty(position);
     }
 
-    /** Returns the array to the pool, with whatever it holds. */
-    void release() {
-        if (buffer != null) {
-            buffer.release();
-            buffer = null;
+    /** Lets go of an array that has grown past {@code maxCapacity}. */
+    void release(int maxCapacity) {
+        if (array.length > maxCapacity) {
+            array = new byte[SIZE];
         }
-        if (charged > 0) {
-            budget.addAndGet(charged);
-            charged = 0;
-        }
-        array = EMPTY;
+    }
+
+    private void empty(long consumed) {
+        backlog().discard(consumed);
         position = 0;
         limit = 0;
-        end = 0;
+    }
+
+    private Backlog backlog() {
+        return Objects.requireNonNull(backlog);
     }
 }

@@ -100,7 +100,7 @@ final class Line {
     // A data block follows the line, and ends with CR LF. The input stands at the start of the line.
 
     boolean blockArrived(Input in, long length) {
-        return in.available() >= size + length + 2;
+        return in.has(size + length + 2);
     }
 
     boolean blockEndsWell(Input in, long length) {

@@ -19,7 +19,7 @@ final class Node {
     final List<SocketAddress> addresses = new CopyOnWriteArrayList<>();
     final Set<Connection> connections = ConcurrentHashMap.newKeySet();
 
-    /** The bytes of heap that are left for large requests on their way in. */
+    /** The bytes left for large requests on their way in. The JVM allows as much direct memory as heap. */
     final AtomicLong inputBudget = new AtomicLong(Runtime.getRuntime().maxMemory() / 4);
 
     /** Begins to stop the server, without waiting. */

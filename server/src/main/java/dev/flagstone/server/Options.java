@@ -271,8 +271,8 @@ final class Options {
         require(
                 maxItemSize <= memoryBytes() / 2,
                 "-I (" + maxItemSize + " bytes) cannot be more than half of -m (" + megabytes + " MiB)");
-        // The largest item must fit the heap's share for input, and twice over in each worker.
-        long heapNeeded = maxItemSize * (8 + 3L * threads);
+        // The largest item must fit the quarter that is for input, and three arrays of each worker.
+        long heapNeeded = maxItemSize * (4 + 4L * threads);
         require(
                 heapNeeded <= Runtime.getRuntime().maxMemory(),
                 "Items of " + maxItemSize + " bytes on " + threads + " threads need a larger heap: lower -I or -t, or"

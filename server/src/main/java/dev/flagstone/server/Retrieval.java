@@ -72,27 +72,30 @@ final class Retrieval {
         return false;
     }
 
-    void proceed(Input in) {
-        byte[] array = in.array;
-        int at = in.position;
-        int next = at + left;
-        int to = next - endSize;
+    /** Answers the next few keys. Returns false if the input does not show the next one whole. */
+    boolean proceed(Input in) {
         Key key = worker.request.key;
         Reads reads = worker.reads;
-        for (int keys = 0; keys < KEYS_PER_STEP && at < to && !out.congested(); keys++) {
-            int end = Ascii.find(array, at, to, ' ');
-            key.set(array, at, end - at);
-            if (ttl == Request.UNSET ? reads.get(key) : reads.getAndTouch(key, ttl)) {
+        for (int keys = 0; keys < KEYS_PER_STEP && left > endSize && !out.congested(); keys++) {
+            int reach = Math.min(left - endSize, Request.MAX_KEY_LENGTH + 1);
+            if (!in.has(reach)) {
+                return false;
+            }
+            int length = Ascii.find(in.array, in.position, in.position + reach, ' ') - in.position;
+            key.set(in.array, in.position, length);
+            if (length > 0 && (ttl == Request.UNSET ? reads.get(key) : reads.getAndTouch(key, ttl))) {
                 write(key, reads.found);
             }
-            at = Ascii.skipSpaces(array, end, to);
+            int withSpace = Math.min(length + 1, reach);
+            in.position += withSpace;
+            left -= withSpace;
         }
-        if (at == to) {
+        if (left == endSize) {
             out.put(Replies.END);
-            at = next;
+            in.skip(endSize);
+            left = 0;
         }
-        in.position = at;
-        left = next - at;
+        return true;
     }
 
     private void write(Key key, Entry entry) {

@@ -16,9 +16,6 @@ final class TextCodec implements Codec {
     private final Retrieval retrieval;
     private @Nullable Dump dump;
 
-    /** How much of the next line is known not to hold its end, so that a slow client is not searched over again. */
-    private int searched;
-
     private boolean noreply;
 
     TextCodec(Worker worker) {
@@ -32,8 +29,7 @@ final class TextCodec implements Codec {
     @Override
     public Step serve(Input in) {
         if (retrieval.active()) {
-            retrieval.proceed(in);
-            return Step.SERVED;
+            return retrieval.proceed(in) ? Step.SERVED : Step.STARVED;
         }
         if (dump != null) {
             dump = dump.proceed() ? dump : null;
@@ -41,10 +37,11 @@ final class TextCodec implements Codec {
         }
         byte[] array = in.array;
         int start = in.position;
-        int newline = Ascii.find(array, start + searched, in.limit, '\n');
-        searched = newline - start;
+        int newline = Ascii.find(array, start, in.limit, '\n');
+        int length = newline - start;
         boolean whole = newline < in.limit;
-        if (!whole && searched < MAX_LINE) {
+        if (!whole && length < MAX_LINE) {
+            in.awaitLineEnd(MAX_LINE);
             return Step.STARVED;
         }
         int end = whole && newline > start && array[newline - 1] == '\r' ? newline - 1 : newline;
@@ -52,13 +49,13 @@ final class TextCodec implements Codec {
         int verbStart = Ascii.skipSpaces(array, start, head);
         int verbEnd = Ascii.find(array, verbStart, head, ' ');
         Verb verb = Verb.of(array, verbStart, verbEnd);
-        if (searched >= (verb.retrieves() && verbEnd < head ? MAX_RETRIEVAL_LINE : MAX_LINE)) {
+        if (length >= (verb.retrieves() && verbEnd < head ? MAX_RETRIEVAL_LINE : MAX_LINE)) {
             return Step.BROKEN;
         }
         if (!whole) {
+            in.awaitLineEnd(MAX_RETRIEVAL_LINE);
             return Step.STARVED;
         }
-        searched = 0;
         if (verb.retrieves()) {
             retrieval.begin(verb, in, verbEnd, end, newline + 1);
             return Step.SERVED;

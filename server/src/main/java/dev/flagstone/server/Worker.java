@@ -1,5 +1,7 @@
 package dev.flagstone.server;
 
+import io.netty.channel.Channel;
+
 /** What the connections of one event loop use in turn. */
 final class Worker {
     /** A scratch array that a rare, huge value has grown past this is given up again. */
@@ -8,6 +10,7 @@ final class Worker {
     final Node node;
     final Clock clock;
     final Tally tally;
+    final Input in = new Input();
     final Output out;
     final Request request = new Request();
     final Line line = new Line();
@@ -38,7 +41,13 @@ final class Worker {
         return true;
     }
 
+    void beginBatch(Backlog backlog, Channel channel) {
+        in.begin(backlog);
+        out.begin(channel);
+    }
+
     void endBatch() {
+        in.release(MAX_SCRATCH);
         out.end();
         request.value.item.release(MAX_SCRATCH);
         reads.found.item.release(MAX_SCRATCH);

@@ -2,8 +2,9 @@
  * A memcached server over the engine. {@link dev.flagstone.server.FlagstoneServer} starts one.
  *
  * <pre>
- * socket -> Connection -> Input -> TextCodec, MetaCodec or BinaryCodec -> Request -> Commands -> Store
- *                         Output <------------------'  <------------------- Entry <------'
+ * Connection -> Backlog -> Input -> TextCodec   -> Request -> Reads      -> Items -> Store
+ *                                   MetaCodec                 Writes
+ *                         Output <- BinaryCodec <-  Entry  <- Arithmetic
  * </pre>
  *
  * <p>A connection stays on one event loop. Everything that a request needs while it runs belongs to that loop's {@code

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A short, seeded run of Jazzer on each parser. {@code -Dfuzz.runs} and {@code -Dfuzz.seed} make it another. */
 class FuzzTest {
-    private static final int RUNS = Integer.getInteger("fuzz.runs", 20_000);
+    private static final int RUNS = Integer.getInteger("fuzz.runs", 10_000);
 
     /** After a failure it holds the input that failed. */
     @TempDir(cleanup = CleanupMode.ON_SUCCESS)

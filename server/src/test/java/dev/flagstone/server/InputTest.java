@@ -75,6 +75,18 @@ class InputTest {
         assertThat(wire.isOpen()).isFalse();
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {3, 4000, 100_000, 10_000_000})
+    void aLongGetAndALargeValueAreTheSameInAnyPieces(int pieceSize) {
+        String key = "k".repeat(250);
+        String value = "0123456789".repeat(20_000);
+        String keys = (" absent".repeat(1000) + " ".repeat(300) + key).repeat(30);
+        String stream = "set " + key + " 0 0 200000\r\n" + value + "\r\ngat 0" + keys + "\r\nmn\r\n";
+        String expected =
+                "STORED\r\n" + ("VALUE " + key + " 0 200000\r\n" + value + "\r\n").repeat(30) + "END\r\nMN\r\n";
+        assertThat(replies(stream, "-R 7", () -> pieceSize).equals(expected)).isTrue();
+    }
+
     @Test
     void aHugeDeclaredLengthIsRefusedAtOnceAndItsBodyTakesNoMemory() {
         Worker worker = worker("");
@@ -100,13 +112,13 @@ class InputTest {
         long budget = worker.node.inputBudget.get();
         Wire wire = new Wire(worker);
         wire.feed("set k 0 0 1000000\r\n" + "v".repeat(100_000));
-        assertThat(budget - worker.node.inputBudget.get()).isBetween(100_000L, 200_000L);
+        assertThat(budget - worker.node.inputBudget.get()).isBetween(100_000L, 100_100L);
         wire.close();
         assertThat(worker.node.inputBudget).hasValue(budget);
     }
 
     @Test
-    void whenTheHeapsShareIsSpentLargeRequestsAreRefusedAndSmallOnesServed() {
+    void whenTheBudgetIsSpentLargeRequestsAreRefusedAndSmallOnesServed() {
         Worker worker = worker("");
         worker.node.inputBudget.set(150_000);
         String half = "set k 0 0 200000\r\n" + "v".repeat(100_000);

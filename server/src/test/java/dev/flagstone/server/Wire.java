@@ -31,7 +31,8 @@ final class Wire implements AutoCloseable {
     /** Returns the replies that the piece brings about. */
     String feed(String piece) {
         if (isOpen()) {
-            channel.writeInbound(Unpooled.wrappedBuffer(piece.getBytes(ISO_8859_1)));
+            channel.writeInbound(
+                    Unpooled.buffer(Math.max(1024, piece.length())).writeBytes(piece.getBytes(ISO_8859_1)));
         }
         StringBuilder replies = new StringBuilder();
         for (ByteBuf buffer = channel.readOutbound(); buffer != null; buffer = channel.readOutbound()) {
