@@ -20,6 +20,7 @@
 
   <modules>
     <module>engine</module>
+    <module>remote-transport</module>
     <module>core</module>
     <module>jcache-provider</module>
     <module>server</module>
@@ -42,6 +43,11 @@
       <dependency>
         <groupId>dev.flagstone</groupId>
         <artifactId>flagstone-engine</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.flagstone</groupId>
+        <artifactId>flagstone-transport</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

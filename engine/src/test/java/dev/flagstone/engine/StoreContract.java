@@ -110,7 +110,8 @@ public abstract class StoreContract {
         List<Long> versions = new ArrayList<>();
         for (int i = 0; i < 100; i++) {
             Item item = item("v");
-            store.put(key(i % 40), item);
+            // The tag keeps the keys on one server, where a store has several.
+            store.put(key("{tag}" + i % 40), item);
             versions.add(item.version());
             if (i == 50) {
                 store.clear();

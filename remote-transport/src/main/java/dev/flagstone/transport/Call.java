@@ -1,0 +1,127 @@
+package dev.flagstone.transport;
+
+import dev.flagstone.engine.Bytes;
+import dev.flagstone.engine.Item;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one round trip does for one key, and what came of it. It has up to three steps, in this order: read the cache's
+ * marker, read the key, write the key. It is sent at most once.
+ */
+final class Call {
+    enum Write {
+        SET,
+        ADD,
+        DELETE,
+        TOUCH,
+        /** No key is written: the server tells its time. */
+        HELLO
+    }
+
+    enum Status {
+        DONE,
+        /** The key was absent, present or of another version, and the write wanted otherwise. */
+        CONFLICT,
+        TOO_LARGE,
+        FULL
+    }
+
+    static final byte[] NOTHING = {};
+
+    final byte[] key;
+    final byte @Nullable [] marker;
+
+    // The request.
+    boolean reads;
+    boolean countsAsUse;
+
+    @Nullable
+    Bytes into;
+
+    @Nullable
+    Write write;
+
+    @Nullable
+    Bytes value;
+
+    byte[] trailer = NOTHING;
+    int newFlags;
+    long newTtl = Item.FOREVER;
+    long expectedCas;
+
+    // The result.
+    /** Items with no higher version than this were cleared. */
+    long horizon;
+    /** That of the item read, or 0 if there was none. */
+    long cas;
+
+    int flags;
+    long ttl;
+    Status status = Status.DONE;
+    /** The version that the write gave, or the time that the server told. */
+    long answer;
+    /** A refusal by the server, which leaves the connection sound. */
+    @Nullable
+    String refusal;
+
+    @Nullable
+    IOException failure;
+
+    // The connection's.
+    long deadline;
+    boolean sent;
+    int opaque;
+    /** The call of the same batch that reads the marker for this one. */
+    @Nullable
+    Call markerReader;
+
+    volatile @Nullable Call next;
+    volatile @Nullable Thread waiter;
+    volatile boolean done;
+
+    Call(byte[] key, byte @Nullable [] marker) {
+        this.key = key;
+        this.marker = marker;
+    }
+
+    /** Reads the item's header, and its value if there is somewhere to put it. */
+    Call read(@Nullable Bytes into, boolean countsAsUse) {
+        this.reads = true;
+        this.into = into;
+        this.countsAsUse = countsAsUse;
+        return this;
+    }
+
+    Call write(Write write) {
+        this.write = write;
+        return this;
+    }
+
+    /** Stores the value only over the item with this version, or with 0 only where there is none. */
+    Call swap(long cas, Bytes value) {
+        this.expectedCas = cas;
+        this.value = value;
+        return write(cas == 0 ? Write.ADD : Write.SET);
+    }
+
+    /** Returns whether the server cannot have changed an item for this call. */
+    boolean isHarmless() {
+        return !sent || write == null;
+    }
+
+    /** Returns the same request, not yet sent. */
+    Call again() {
+        Call copy = new Call(key, marker);
+        copy.reads = reads;
+        copy.countsAsUse = countsAsUse;
+        copy.into = into;
+        copy.write = write;
+        copy.value = value;
+        copy.trailer = trailer;
+        copy.newFlags = newFlags;
+        copy.newTtl = newTtl;
+        copy.expectedCas = expectedCas;
+        return copy;
+    }
+}

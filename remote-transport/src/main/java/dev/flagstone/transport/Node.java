@@ -1,0 +1,263 @@
+package dev.flagstone.transport;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.flagstone.engine.Daemons;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.net.SocketTimeoutException;
+import java.nio.channels.ClosedChannelException;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One server, and the thread that keeps it: that connects, checks the {@link Membership}, replays the {@link Backlog}
+ * and renews leases. No call passes through that thread, and none waits for another server's.
+ *
+ * <pre>
+ *   in use --- hung up, or the check is stale ---> in doubt: calls wait for the keeper's next round
+ *   in use --- timed out ------------------------> down:     calls fail at once
+ *   a round that succeeds leads to "in use", and one that fails to "down" and a back-off
+ * </pre>
+ */
+final class Node {
+    static final System.Logger LOG = System.getLogger("dev.flagstone.transport");
+
+    private static final long MIN_BACK_OFF = MILLISECONDS.toNanos(10);
+    private static final long MAX_BACK_OFF = MILLISECONDS.toNanos(1000);
+    private static final long MAX_ROUND_INTERVAL = MILLISECONDS.toNanos(2500);
+
+    final Server server;
+    final Timing timing;
+    final NodeClock clock;
+    final Backlog backlog = new Backlog();
+    final Set<RemoteLease> leases = ConcurrentHashMap.newKeySet();
+
+    private final Membership.Seat seat;
+    private final Thread keeper;
+    private final Rounds rounds = new Rounds();
+
+    private volatile @Nullable Wire wire;
+    private volatile @Nullable Connection connection;
+    private volatile @Nullable ServerException problem;
+    private volatile boolean closed;
+
+    Node(Server server, Timing timing, Membership membership) {
+        this.server = server;
+        this.timing = timing;
+        this.clock = new NodeClock(timing.wallClock());
+        this.seat = membership.seat(server);
+        this.keeper = Daemons.create("flagstone-keeper-" + server, this::keep);
+    }
+
+    void start() {
+        keeper.start();
+    }
+
+    void awaitFirstRound(long deadline) {
+        rounds.awaitMoreThan(0, deadline);
+    }
+
+    /** Returns the dialect that the server spoke last. */
+    Dialect dialect() {
+        Connection last = connection;
+        return last != null ? last.dialect : Dialect.STOCK;
+    }
+
+    /** Returns a connection that may be used, or throws why there is none. */
+    Connection connection(long now, long deadline) {
+        for (long time = now; ; time = System.nanoTime()) {
+            long round = rounds.count();
+            Connection current = connection;
+            ServerException known = problem;
+            IOException failure = current == null ? null : current.failure();
+            if (current != null && failure == null && known == null && backlog.isEmpty() && seat.isValid(time)) {
+                return current;
+            }
+            if (closed) {
+                throw new IllegalStateException("The connection to " + server + " has been closed");
+            }
+            seat.refuseRivals();
+            if (known != null) {
+                throw new ServerException(server, "is down. " + reason(known), known);
+            }
+            if (failure instanceof SocketTimeoutException || Thread.currentThread() == keeper) {
+                throw new ServerException(server, "is down. " + (failure == null ? "" : reason(failure)), failure);
+            }
+            LockSupport.unpark(keeper);
+            if (!rounds.awaitMoreThan(round, deadline)) {
+                throw new ServerException(server, "was not ready within " + timing.timeout() / 1_000_000 + " ms.");
+            }
+        }
+    }
+
+    /** Returns the call with its result, or a repetition of it where the connection broke and that is safe. */
+    Call call(Call call) {
+        long now = System.nanoTime();
+        long deadline = now + timing.timeout();
+        send(connection(now, deadline), call, deadline);
+        return settle(call);
+    }
+
+    /** Does for a call that has ended what {@link #call} does. */
+    Call settle(Call call) {
+        if (call.failure == null || !call.isHarmless()) {
+            return check(call);
+        }
+        Call again = call.again();
+        send(connection(System.nanoTime(), call.deadline), again, call.deadline);
+        return check(again);
+    }
+
+    /** Makes a call for the keeper, on a connection that callers may not use yet. */
+    Call callOn(Connection connection, Call call) {
+        send(connection, call, System.nanoTime() + timing.timeout());
+        return check(call);
+    }
+
+    private void send(Connection connection, Call call, long deadline) {
+        call.deadline = deadline;
+        submit(connection, call, call, 1);
+        connection.await(call);
+    }
+
+    void submit(Connection connection, Call first, Call last, int count) {
+        if (!connection.submit(first, last, count)) {
+            throw new ServerException(server, "has " + Connection.MAX_CALLS + " calls of this JVM waiting already.");
+        }
+    }
+
+    Call check(Call call) {
+        if (call.failure != null) {
+            LockSupport.unpark(keeper);
+            String doubt = call.isHarmless() ? "" : " The write may or may not have been applied.";
+            throw new ServerException(server, "failed. " + reason(call.failure) + doubt, call.failure);
+        }
+        if (call.refusal != null) {
+            throw new ServerException(server, "refused a call. " + reason(Wire.unexpected(call.refusal)));
+        }
+        return call;
+    }
+
+    private void keep() {
+        long interval = Math.min(timing.lease() / 4, MAX_ROUND_INTERVAL);
+        long backOff = MIN_BACK_OFF;
+        while (!closed) {
+            boolean succeeded = tryRound();
+            rounds.advance();
+            if (succeeded) {
+                backOff = MIN_BACK_OFF;
+                leases.forEach(RemoteLease::renew);
+                LockSupport.parkNanos(interval);
+            } else {
+                LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(backOff / 2, backOff));
+                backOff = Math.min(2 * backOff, Math.min(MAX_BACK_OFF, Math.max(MIN_BACK_OFF, interval)));
+            }
+            // Whoever interrupts all of a JVM's threads must not make this one spin.
+            Thread.interrupted();
+        }
+        hangUp();
+    }
+
+    private boolean tryRound() {
+        ServerException before = problem;
+        try {
+            round();
+            problem = null;
+            if (before != null) {
+                LOG.log(Level.INFO, "Server {0} is in use again", server);
+            }
+            return true;
+        } catch (IOException | RuntimeException | OutOfMemoryError e) {
+            ServerException now = e instanceof ServerException known
+                    ? known
+                    : new ServerException(server, "is down. " + reason(e), e);
+            problem = now;
+            if (before == null && !closed) {
+                LOG.log(Level.WARNING, now.getMessage());
+            }
+            return false;
+        }
+    }
+
+    private void round() throws IOException {
+        Connection current = connection;
+        if (current != null && current.failure() == null) {
+            try {
+                attend(current);
+                return;
+            } catch (ServerException e) {
+                if (current.failure() == null || current.failure() instanceof SocketTimeoutException) {
+                    throw e;
+                }
+            }
+        }
+        Wire fresh = new Wire();
+        wire = fresh;
+        try {
+            if (closed) {
+                throw new ClosedChannelException();
+            }
+            long deadline = System.nanoTime() + timing.timeout();
+            fresh.connect(server, deadline);
+            current = new Connection(fresh, Dialect.negotiate(fresh, deadline), timing);
+            attend(current);
+            connection = current;
+        } finally {
+            if (current == null || connection != current || current.failure() != null) {
+                fresh.close();
+            }
+        }
+    }
+
+    private void attend(Connection current) {
+        if (current.dialect.millis()) {
+            long asked = clock.local();
+            clock.adjust(asked, callOn(current, new Call(Call.NOTHING, null).write(Call.Write.HELLO)).answer);
+        }
+        seat.confirm(this, current);
+        backlog.replay(this, current);
+    }
+
+    /** Returns the innermost message, as a sentence. */
+    private static String reason(Throwable failure) {
+        Throwable root = failure;
+        while (root.getCause() != null) {
+            root = root.getCause();
+        }
+        String message = root.getMessage() != null ? root.getMessage() : root.toString();
+        return message.endsWith(".") ? message : message + ".";
+    }
+
+    void close() {
+        closed = true;
+        hangUp();
+        LockSupport.unpark(keeper);
+        if (!backlog.isEmpty()) {
+            LOG.log(Level.WARNING, "Server {0} has missed writes of this JVM, and may serve old values", server);
+        }
+    }
+
+    private void hangUp() {
+        Connection last = connection;
+        if (last != null) {
+            last.close(new IOException("This JVM closed the connection"));
+        }
+        Wire open = wire;
+        if (open != null) {
+            open.close();
+        }
+    }
+
+    /** Only a name lookup can keep the keeper that long. */
+    void awaitClosed(long deadline) {
+        try {
+            keeper.join(Math.max(1, (deadline - System.nanoTime()) / 1_000_000));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,127 @@
+package dev.flagstone.transport;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.flagstone.engine.Bytes;
+import dev.flagstone.engine.Item;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Writes calls as meta commands. Each command has exactly one reply, which {@link Replies} reads. */
+final class Requests {
+    /** memcached takes a longer time for a Unix time. */
+    private static final long MAX_RELATIVE_SECONDS = 30 * 24 * 60 * 60;
+
+    private static final int OPAQUES = 1000;
+
+    private final Buffer out;
+    private final boolean millis;
+    private final InstantSource wallClock;
+    private final List<Call> markerReaders = new ArrayList<>();
+    private int opaque;
+
+    Requests(Buffer out, Dialect dialect, InstantSource wallClock) {
+        this.out = out;
+        this.wallClock = wallClock;
+        this.millis = dialect.millis();
+    }
+
+    /**
+     * Ends a batch, before any of it is sent. Its calls have all begun by now and none has ended, so one reading of a
+     * marker serves them all.
+     */
+    void endBatch() {
+        markerReaders.clear();
+    }
+
+    void add(Call call) {
+        call.sent = true;
+        opaque = (opaque + 1) % OPAQUES;
+        call.opaque = opaque;
+        if (call.marker != null) {
+            readMarker(call, call.marker);
+        }
+        if (call.reads) {
+            out.put("mg ").put(call.key).put(millis ? " c f d" : " c f t");
+            if (call.into != null) {
+                out.put(" v");
+            }
+            if (!call.countsAsUse) {
+                out.put(" u");
+            }
+            endLine();
+        }
+        if (call.write != null) {
+            switch (call.write) {
+                case SET, ADD -> store(call, requireNonNull(call.value));
+                case DELETE -> delete(call);
+                case TOUCH -> touch(call);
+                case HELLO -> out.put(Dialect.HELLO);
+            }
+        }
+    }
+
+    private void readMarker(Call call, byte[] marker) {
+        for (int i = markerReaders.size() - 1; i >= 0; i--) {
+            if (markerReaders.get(i).marker == marker) {
+                call.markerReader = markerReaders.get(i);
+                return;
+            }
+        }
+        markerReaders.add(call);
+        out.put("mg ").put(marker).put(" c N0");
+        endLine();
+    }
+
+    private void store(Call call, Bytes value) {
+        out.put("ms ").put(call.key).put(' ').decimal((long) value.length() + call.trailer.length);
+        out.put(call.write == Call.Write.ADD ? " c ME" : " c");
+        if (call.newFlags != 0) {
+            out.put(" F").decimal(Integer.toUnsignedLong(call.newFlags));
+        }
+        if (call.newTtl != Item.FOREVER) {
+            ttl(call.newTtl);
+        }
+        compare(call);
+        endLine();
+        out.reserve(value.length() + call.trailer.length + 2);
+        out.put(value.array(), value.length()).put(call.trailer).put("\r\n");
+    }
+
+    private void delete(Call call) {
+        out.put("md ").put(call.key);
+        compare(call);
+        endLine();
+    }
+
+    private void touch(Call call) {
+        out.put("mg ").put(call.key).put(" c");
+        ttl(call.newTtl);
+        endLine();
+    }
+
+    private void compare(Call call) {
+        if (call.expectedCas != 0) {
+            out.put(" C").decimal(call.expectedCas);
+        }
+    }
+
+    private void ttl(long ttl) {
+        if (ttl == Item.FOREVER) {
+            out.put(" T0");
+        } else if (ttl <= 0) {
+            out.put(" T-1");
+        } else if (millis) {
+            out.put(" U").decimal(ttl);
+        } else {
+            long seconds = (ttl - 1) / 1000 + 1;
+            long origin = seconds > MAX_RELATIVE_SECONDS ? wallClock.millis() / 1000 : 0;
+            out.put(" T").decimal(Math.min(origin + seconds, Integer.MAX_VALUE));
+        }
+    }
+
+    private void endLine() {
+        out.put(" O").decimal(opaque).put("\r\n");
+    }
+}

@@ -1,0 +1,204 @@
+package dev.flagstone.transport;
+
+import dev.flagstone.engine.Item;
+import dev.flagstone.engine.Mode;
+import dev.flagstone.engine.Outcome;
+import dev.flagstone.engine.Store;
+import dev.flagstone.transport.Call.Status;
+import dev.flagstone.transport.Call.Write;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One key on its server, and the operations on it. Blind ones are one round trip, which reads what it replaces on the
+ * way. All others read, decide, and write on condition that the item is still the one they read; if not, they repeat.
+ */
+final class Slot {
+    /** What a server adds to a name and a value before it compares them with its limit, and some to spare. */
+    private static final int SERVER_HEADER = 100;
+
+    /** The bytes of an item that are not the value's, unless the key is long. */
+    static final int OVERHEAD = KeyLayout.MAX_NAME + SERVER_HEADER + Envelope.MAX_SIZE;
+
+    final Node node;
+    final KeyLayout layout;
+    final byte[] name;
+    final byte @Nullable [] longKey;
+
+    Slot(Node node, KeyLayout layout, byte[] name, byte @Nullable [] longKey) {
+        this.node = node;
+        this.layout = layout;
+        this.name = name;
+        this.longKey = longKey;
+    }
+
+    boolean fits(int valueLength) {
+        return (long) valueLength + OVERHEAD + (longKey != null ? longKey.length : 0)
+                <= node.dialect().maxItemSize();
+    }
+
+    Call newCall() {
+        return new Call(name, layout.marker);
+    }
+
+    Entry read(Item into, boolean countsAsUse) {
+        return new Entry(node.call(newCall().read(into, countsAsUse)), into, node);
+    }
+
+    /** Returns whether a call that read the value {@code into} found the key, and if so completes the item. */
+    boolean found(Call call, Item into) {
+        if (call.cas == 0) {
+            return false;
+        }
+        Entry entry = new Entry(call, into, node);
+        entry.describe(into);
+        return entry.live;
+    }
+
+    /** Fetches the value {@code into} only if there is an envelope to open. */
+    Entry look(Item into) {
+        Call header = node.call(newCall().read(null, false));
+        return header.cas != 0 && Envelope.isSealed(header.flags) ? read(into, false) : new Entry(header, into, node);
+    }
+
+    /** Returns whether a blind put can be sent without knowing what it replaces, or nearly always. */
+    static boolean canSet(Item item) {
+        return item.updateTtl() == item.ttl() || (item.ttl() == Item.FOREVER && item.updateTtl() == Item.KEEP_TTL);
+    }
+
+    Call set(Item item) {
+        return Draft.of(this, item, null).set().read(null, false);
+    }
+
+    /** The old item's header tells only nearly whether it was live: its envelope would cost the whole value. */
+    Outcome afterSet(Call call, Item item) {
+        int fields = Envelope.fieldsOf(call.flags);
+        boolean replaced = call.cas > call.horizon && (fields & Envelope.VACANT) == 0;
+        if (call.status != Status.DONE) {
+            return refusal(call.status);
+        }
+        item.version(call.answer);
+        if (replaced && call.ttl != Item.FOREVER && item.updateTtl() == Item.KEEP_TTL) {
+            long slack = (fields & Envelope.LOCK) != 0 ? node.timing.leaseMillis() : 0;
+            long left =
+                    call.ttl - (Envelope.isSealed(call.flags) ? node.dialect().atLeast(slack) : 0);
+            left -= node.dialect().millis() ? 0 : 1000;
+            replaced = left > 0;
+            if (replaced) {
+                Call amended = write(Draft.of(this, item, null).livingFor(left), call.answer, call.horizon);
+                item.version(amended.status == Status.DONE ? amended.answer : call.answer);
+            }
+        }
+        return replaced ? Outcome.UPDATED : Outcome.CREATED;
+    }
+
+    Call remove(Item old) {
+        return newCall().read(old, false).write(Write.DELETE);
+    }
+
+    Outcome afterRemove(Call call, Item old) {
+        // An item that came between the read and the delete was a new one.
+        boolean deleted = call.status == Status.DONE && (call.cas == 0 || found(call, old));
+        return deleted ? Outcome.DELETED : Outcome.NOT_FOUND;
+    }
+
+    Outcome put(Item item, Mode mode, long version, Item old, boolean blind) {
+        while (true) {
+            Entry seen = blind ? look(old) : new Vigil().awaitUnlocked(this, old);
+            if (seen.live ? mode == Mode.ADD || differs(seen, version) : needsItem(mode, version)) {
+                return seen.live ? Outcome.EXISTS : Outcome.NOT_FOUND;
+            }
+            Draft draft = Draft.of(this, item, seen);
+            Call call = seen.live ? write(draft, seen.cas, seen.horizon) : node.call(draft.swap(seen.cas));
+            if (call.status == Status.DONE) {
+                seen.describe(old);
+                item.version(call.answer);
+                return seen.live ? Outcome.UPDATED : Outcome.CREATED;
+            }
+            if (call.status != Status.CONFLICT) {
+                return refusal(call.status);
+            }
+        }
+    }
+
+    Outcome delete(long version, Item old) {
+        while (true) {
+            Entry seen = new Vigil().awaitUnlocked(this, old);
+            if (!seen.live || differs(seen, version)) {
+                return seen.live ? Outcome.EXISTS : Outcome.NOT_FOUND;
+            }
+            if (delete(seen.cas).status == Status.DONE) {
+                seen.describe(old);
+                return Outcome.DELETED;
+            }
+        }
+    }
+
+    Call delete(long cas) {
+        Call call = new Call(name, null).write(Write.DELETE);
+        call.expectedCas = cas;
+        return node.call(call);
+    }
+
+    Outcome touch(long version, long ttl) {
+        Item value = new Item();
+        Entry seen = look(value);
+        boolean whole = false;
+        while (seen.live && !differs(seen, version)) {
+            Envelope envelope = seen.envelope;
+            long limit = envelope.limit == Item.FOREVER ? Item.FOREVER : envelope.limit - seen.readAt;
+            long wanted = Math.min(ttl, limit);
+            Dialect dialect = node.dialect();
+            if (envelope.deadline == Item.FOREVER && !seen.isLocked() && (wanted <= 0 || dialect.keeps(wanted))) {
+                // The protocol has no conditional touch. A value written since the read gets it as well.
+                Call call = new Call(name, null).write(Write.TOUCH);
+                call.newTtl = wanted == Item.FOREVER || wanted <= 0 ? wanted : dialect.atMost(Entry.after(0, wanted));
+                return node.call(call).status == Status.DONE ? Outcome.UPDATED : Outcome.NOT_FOUND;
+            }
+            if (whole) {
+                Draft draft = Draft.again(this, seen, value).livingFor(ttl);
+                draft.lockedBy(envelope.holder, envelope.renewals, envelope.leaseMillis);
+                Status status = write(draft, seen.cas, seen.horizon).status;
+                if (status != Status.CONFLICT) {
+                    return status == Status.DONE ? Outcome.UPDATED : refusal(status);
+                }
+            }
+            seen = read(value, false);
+            whole = true;
+        }
+        return seen.live ? Outcome.EXISTS : Outcome.NOT_FOUND;
+    }
+
+    /**
+     * Writes what was decided from a read at this horizon. A clear since then must take the new item too, though its
+     * version is higher. A stamp sees to that; where other clients need the bare value, a look before and after does.
+     */
+    Call write(Draft draft, long cas, long horizon) {
+        if (layout.marker == null) {
+            return node.call(draft.swap(cas));
+        }
+        if (!layout.shared || draft.isLocked() || horizon() != horizon) {
+            return node.call(draft.asOf(horizon).swap(cas));
+        }
+        Call call = node.call(draft.swap(cas));
+        if (call.status == Status.DONE && horizon() != horizon) {
+            delete(call.answer);
+        }
+        return call;
+    }
+
+    private long horizon() {
+        return node.call(newCall()).horizon;
+    }
+
+    static boolean needsItem(Mode mode, long version) {
+        return mode == Mode.REPLACE || version != Store.ANY_VERSION;
+    }
+
+    private static boolean differs(Entry seen, long version) {
+        return version != Store.ANY_VERSION && version != seen.version();
+    }
+
+    static Outcome refusal(Status status) {
+        return status == Status.TOO_LARGE ? Outcome.TOO_LARGE : Outcome.FULL;
+    }
+}

@@ -1,0 +1,143 @@
+package dev.flagstone.transport;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.ProtocolException;
+import java.net.SocketTimeoutException;
+import java.net.StandardSocketOptions;
+import java.net.UnknownHostException;
+import java.nio.ByteBuffer;
+import java.nio.channels.CancelledKeyException;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.ClosedSelectorException;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.nio.channels.SocketChannel;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * A socket and its buffers, for one thread at a time; any thread may close it. The socket does not block, so it can be
+ * read while it is written, and the interrupt of one caller does not close it for all.
+ */
+final class Wire implements AutoCloseable {
+    /** The most bytes that go to or come from the socket at once. */
+    static final int TRANSFER = 64 << 10;
+
+    static final int MAX_LINE = 2048;
+
+    final Buffer in = new Buffer(2 * TRANSFER);
+    final Buffer out = new Buffer(2 * TRANSFER);
+
+    private final ByteBuffer transfer = ByteBuffer.allocateDirect(TRANSFER);
+    private final Selector selector;
+    private final SocketChannel channel;
+
+    Wire() throws IOException {
+        selector = Selector.open();
+        try {
+            channel = SocketChannel.open();
+        } catch (IOException e) {
+            selector.close();
+            throw e;
+        }
+    }
+
+    /** Looks the name up, each time anew, and connects. */
+    void connect(Server server, long deadline) throws IOException {
+        InetSocketAddress address = new InetSocketAddress(server.host(), server.port());
+        if (address.isUnresolved()) {
+            throw new UnknownHostException("The name " + server.host() + " does not resolve");
+        }
+        channel.configureBlocking(false);
+        channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
+        channel.connect(address);
+        while (!channel.finishConnect()) {
+            await(SelectionKey.OP_CONNECT, deadline);
+        }
+    }
+
+    /** Sends as much of {@link #out} as the socket takes. */
+    void send() throws IOException {
+        while (!out.isEmpty()) {
+            transfer.clear()
+                    .put(out.array, out.start, Math.min(out.size(), TRANSFER))
+                    .flip();
+            out.skip(channel.write(transfer));
+            if (transfer.hasRemaining()) {
+                return;
+            }
+        }
+    }
+
+    /** Adds to {@link #in} what has arrived, and returns whether anything had. */
+    boolean receive() throws IOException {
+        int count = channel.read(transfer.clear());
+        if (count < 0) {
+            throw new EOFException("It closed the connection");
+        }
+        in.reserve(count);
+        transfer.get(0, in.array, in.end, count);
+        in.end += count;
+        return count > 0;
+    }
+
+    /** Waits until there may be something to receive or to send. */
+    void await(long deadline) throws IOException {
+        await(out.isEmpty() ? SelectionKey.OP_READ : SelectionKey.OP_READ | SelectionKey.OP_WRITE, deadline);
+    }
+
+    private void await(int operations, long deadline) throws IOException {
+        long left = deadline - System.nanoTime();
+        if (left <= 0) {
+            throw new SocketTimeoutException("It did not answer in time");
+        }
+        boolean interrupted = Thread.interrupted();
+        try {
+            channel.register(selector, operations);
+            selector.select(ready -> {}, TimeUnit.NANOSECONDS.toMillis(left) + 1);
+        } catch (ClosedSelectorException | CancelledKeyException e) {
+            throw new ClosedChannelException();
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    /** Sends what is due, and returns the next line without its end. For exchanges that are not pipelined. */
+    String readLine(long deadline) throws IOException {
+        int feed;
+        while ((feed = lineFeed()) < 0) {
+            send();
+            await(deadline);
+            receive();
+        }
+        String line = in.text(in.start, feed).stripTrailing();
+        in.skip(feed + 1 - in.start);
+        return line;
+    }
+
+    /** Returns where in {@link #in} the first line ends, or -1 if it has not arrived whole. */
+    int lineFeed() throws ProtocolException {
+        int feed = in.lineFeed();
+        if (feed < 0 && in.size() > MAX_LINE) {
+            throw unexpected(in.text(in.start, in.start + MAX_LINE));
+        }
+        return feed;
+    }
+
+    static ProtocolException unexpected(String reply) {
+        String shown = reply.substring(0, Math.min(reply.length(), 80)).strip().replaceAll("[^ -~]", "?");
+        return new ProtocolException("It gave the unexpected answer \"" + shown + "\"");
+    }
+
+    @Override
+    public void close() {
+        try (selector) {
+            channel.close();
+        } catch (IOException e) {
+            Node.LOG.log(System.Logger.Level.DEBUG, "Cannot close a socket", e);
+        }
+    }
+}

@@ -1,0 +1,15 @@
+/**
+ * A {@link dev.flagstone.engine.Store} over memcached servers. Begin at {@link dev.flagstone.transport.Fleet}.
+ *
+ * <pre>
+ * RemoteStore, RemoteLease, RemoteCursor   the Store contract
+ * Slot, Entry, KeyLayout                   one key, and what a server holds under it
+ * Ring, Node, Membership, Backlog          which server, and whether it can be trusted
+ * Connection, Call, Requests, Replies      the meta protocol, pipelined
+ * Wire, Buffer                             one socket
+ * </pre>
+ */
+@NullMarked
+package dev.flagstone.transport;
+
+import org.jspecify.annotations.NullMarked;
