@@ -10,9 +10,9 @@ import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -20,6 +20,10 @@ import java.util.regex.Pattern;
 /** Where the server listens. */
 final class Addresses {
     private static final Pattern HOST_AND_PORT = Pattern.compile("(\\[.+]|[^:]+):([0-9]{1,5})");
+
+    // Of a file's mode.
+    private static final int FILE_TYPE = 0170000;
+    private static final int SOCKET = 0140000;
 
     private Addresses() {}
 
@@ -42,11 +46,33 @@ final class Addresses {
         return addresses;
     }
 
+    // Java binds either wildcard, 0.0.0.0 or ::, for both families. The next two methods keep them apart.
+
+    /** Returns whether the address is the IPv4 wildcard, and the IPv6 one on its port is listened on as well. */
+    static boolean sharesSocket(InetSocketAddress address, Set<InetSocketAddress> all) {
+        return isWildcard(address, false)
+                && address.getPort() != 0
+                && all.stream().anyMatch(other -> isWildcard(other, true) && other.getPort() == address.getPort());
+    }
+
+    /** Returns whether a connection that came in on {@code local} is one that the server was asked to take. */
+    static boolean covers(List<SocketAddress> addresses, InetSocketAddress local) {
+        boolean ipv6 = local.getAddress() instanceof Inet6Address;
+        return addresses.stream()
+                .anyMatch(address -> address instanceof InetSocketAddress inet
+                        && inet.getPort() == local.getPort()
+                        && (inet.getAddress().equals(local.getAddress()) || isWildcard(inet, ipv6)));
+    }
+
+    private static boolean isWildcard(InetSocketAddress address, boolean ipv6) {
+        return address.getAddress().isAnyLocalAddress() && (address.getAddress() instanceof Inet6Address) == ipv6;
+    }
+
     /** Removes the socket that an earlier server left, but no file of another kind. */
     static void removeSocket(Path file) throws IOException {
         if (Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
-            if (!Files.readAttributes(file, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS)
-                    .isOther()) {
+            int mode = (int) Files.getAttribute(file, "unix:mode", LinkOption.NOFOLLOW_LINKS);
+            if ((mode & FILE_TYPE) != SOCKET) {
                 throw new IOException("Cannot listen on " + file + ": it exists, and is not a socket");
             }
             Files.delete(file);

@@ -15,7 +15,7 @@ final class Backlog {
     private final ArrayDeque<ByteBuf> buffers = new ArrayDeque<>(2);
     private final AtomicLong budget;
     private int size;
-    private int charged;
+    private long charged;
     private long toSkip;
 
     /** The size below which there is no point in looking at it again, unless an awaited line end comes first. */
@@ -23,7 +23,7 @@ final class Backlog {
 
     private boolean lineEndAwaited;
 
-    /** Takes the memory for large requests from {@code budget}, which all connections share. */
+    /** Takes its memory from {@code budget}, which all connections share. */
     Backlog(AtomicLong budget) {
         this.budget = budget;
     }
@@ -108,15 +108,15 @@ final class Backlog {
         }
     }
 
-    /** Charges the budget for what is held now, and returns false if that overdraws it. */
-    boolean settle() {
-        int more = (size > FREE_BYTES ? size : 0) - charged;
+    /** Charges the budget for what is held now and for the replies that wait, and returns false on an overdraft. */
+    boolean settle(long unreadReplies) {
+        long more = (size > FREE_BYTES ? size : 0) + unreadReplies - charged;
         charged += more;
         return more == 0 || budget.addAndGet(-more) >= 0 || more < 0;
     }
 
     void clear() {
         discard(size);
-        settle();
+        settle(0);
     }
 }

@@ -43,7 +43,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
         this.node = worker.node;
         this.channel = channel;
         this.id = node.nextId();
-        this.backlog = new Backlog(node.inputBudget);
+        this.backlog = new Backlog(node.bufferBudget);
         this.lastServed = node.cache.uptimeSeconds();
     }
 
@@ -165,6 +165,16 @@ final class Connection extends ChannelInboundHandlerAdapter {
         if (step == Step.BROKEN) {
             log(1, "closed: not a request in the memcached protocol, or a line that is too long");
         }
+        long unreadReplies = channel.bytesBeforeWritable();
+        if (unreadReplies == Long.MAX_VALUE) {
+            // Netty's way of saying that nothing can be written any more.
+            close();
+            return;
+        }
+        if (!backlog.settle(unreadReplies) && codec != null) {
+            drop(codec);
+            return;
+        }
         if (step == Step.QUIT || step == Step.BROKEN || (step == Step.STARVED && inputEnded)) {
             closeAfterReplies();
             return;
@@ -187,15 +197,21 @@ final class Connection extends ChannelInboundHandlerAdapter {
                 step = Step.SERVED;
             }
         }
-        worker.in.end();
-        // Only an unfinished request can outgrow the throttle, so only that is refused.
-        if (!backlog.settle() && step == Step.STARVED) {
-            Node.logger().log(Level.WARNING, "No memory for a request from {0}: raise -Xmx", channel.remoteAddress());
-            protocol.outOfMemory();
-            step = Step.QUIT;
-        }
         worker.endBatch();
         return step;
+    }
+
+    /** Gives up the client that would take the last of the memory, so that the others are served on. */
+    private void drop(Codec protocol) {
+        Node.logger().log(Level.WARNING, "No buffer memory is left for {0}: raise -Xmx", channel.remoteAddress());
+        if (channel.isWritable()) {
+            worker.out.begin(channel);
+            protocol.outOfMemory();
+            worker.out.end();
+            closeAfterReplies();
+        } else {
+            close();
+        }
     }
 
     private void throttle(boolean starved) {

@@ -1,34 +1,18 @@
 package dev.flagstone.server;
 
-import io.netty.bootstrap.ServerBootstrap;
-import io.netty.channel.AdaptiveRecvByteBufAllocator;
-import io.netty.channel.Channel;
-import io.netty.channel.ChannelFactory;
-import io.netty.channel.ChannelFuture;
-import io.netty.channel.ChannelInitializer;
-import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
-import io.netty.channel.ServerChannel;
-import io.netty.channel.WriteBufferWaterMark;
-import io.netty.channel.group.ChannelGroup;
-import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.util.concurrent.DefaultThreadFactory;
-import io.netty.util.concurrent.EventExecutor;
-import io.netty.util.concurrent.ImmediateEventExecutor;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.System.Logger.Level;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
-import java.net.UnixDomainSocketAddress;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
@@ -47,18 +31,11 @@ import java.util.stream.Collectors;
  * <p>Its threads keep the JVM alive until it is closed.
  */
 public final class FlagstoneServer implements AutoCloseable {
-    /** A client with more than the high mark left to read is not served until it is down to the low one. */
-    private static final WriteBufferWaterMark UNREAD_REPLIES = new WriteBufferWaterMark(128 << 10, 256 << 10);
-
-    private static final AdaptiveRecvByteBufAllocator READ_SIZES =
-            new AdaptiveRecvByteBufAllocator(1 << 10, 2 << 10, 128 << 10);
-
     private final Options options;
     private final Transport transport;
     private final Node node;
     private final EventLoopGroup loops;
-    private final Map<EventExecutor, Worker> workers = new HashMap<>();
-    private final ChannelGroup listeners = new DefaultChannelGroup(ImmediateEventExecutor.INSTANCE);
+    private final Listeners listeners;
     private final AtomicBoolean stopping = new AtomicBoolean();
     private final List<Path> ownFiles = new CopyOnWriteArrayList<>();
     private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
@@ -69,9 +46,7 @@ public final class FlagstoneServer implements AutoCloseable {
         this.node = new Node(options, clock, this::beginToStop);
         this.loops = new MultiThreadIoEventLoopGroup(
                 options.threads, new DefaultThreadFactory("flagstone-server"), transport.handlers());
-        for (EventExecutor loop : loops) {
-            workers.put(loop, new Worker(node, node.cache.tallies.get(workers.size())));
-        }
+        this.listeners = new Listeners(node, transport, loops);
         loops.terminationFuture().addListener(done -> release());
     }
 
@@ -104,20 +79,11 @@ public final class FlagstoneServer implements AutoCloseable {
     }
 
     private void open() throws IOException {
-        Path socket = options.unixSocket;
-        if (socket != null) {
-            Addresses.removeSocket(socket);
-            listeners.add(listen(transport.unixAddress(socket), socket.toString()));
-            ownFiles.add(socket);
-            Addresses.setPermissions(socket, options.unixMask);
-            node.addresses.add(UnixDomainSocketAddress.of(socket));
+        if (options.unixSocket != null) {
+            listeners.bindUnix(options.unixSocket);
+            ownFiles.add(options.unixSocket);
         } else {
-            for (InetSocketAddress address : Addresses.resolve(options)) {
-                Channel listener = listen(address, Addresses.hostAndPort(address));
-                listeners.add(listener);
-                int port = ((InetSocketAddress) listener.localAddress()).getPort();
-                node.addresses.add(new InetSocketAddress(address.getAddress(), port));
-            }
+            listeners.bindTcp(Addresses.resolve(options));
         }
         if (options.pidFile != null) {
             writePid(options.pidFile);
@@ -125,43 +91,7 @@ public final class FlagstoneServer implements AutoCloseable {
         if (options.idleTimeout > 0) {
             var unused = loops.scheduleAtFixedRate(node::kickIdleConnections, 250, 250, TimeUnit.MILLISECONDS);
         }
-        listeners.forEach(listener -> listener.config().setAutoRead(true));
-    }
-
-    /** Binds a listener that does not accept yet. */
-    private Channel listen(SocketAddress address, String name) throws IOException {
-        ChannelFactory<ServerChannel> factory = () -> transport.newListener(address);
-        ChannelFuture bound = new ServerBootstrap()
-                .group(loops)
-                .channelFactory(factory)
-                .option(ChannelOption.SO_BACKLOG, options.backlog)
-                .option(ChannelOption.SO_REUSEADDR, address instanceof InetSocketAddress ? true : null)
-                .option(ChannelOption.AUTO_READ, false)
-                .childHandler(new ChannelInitializer<>() {
-                    @Override
-                    protected void initChannel(Channel channel) {
-                        accept(channel);
-                    }
-                })
-                .bind(address)
-                .awaitUninterruptibly();
-        if (!bound.isSuccess()) {
-            throw new IOException(
-                    "Cannot listen on " + name + ": " + bound.cause().getMessage(), bound.cause());
-        }
-        return bound.channel();
-    }
-
-    private void accept(Channel channel) {
-        // An option that a kind of socket lacks is passed over.
-        channel.config()
-                .setOptions(Map.of(
-                        ChannelOption.TCP_NODELAY, true,
-                        ChannelOption.SO_KEEPALIVE, true,
-                        ChannelOption.ALLOW_HALF_CLOSURE, true,
-                        ChannelOption.WRITE_BUFFER_WATER_MARK, UNREAD_REPLIES,
-                        ChannelOption.RECVBUF_ALLOCATOR, READ_SIZES));
-        channel.pipeline().addLast(new Connection(Objects.requireNonNull(workers.get(channel.eventLoop())), channel));
+        listeners.accept();
     }
 
     private void writePid(Path file) throws IOException {
@@ -170,7 +100,10 @@ public final class FlagstoneServer implements AutoCloseable {
         } catch (IOException e) {
             throw new IOException("Cannot write the process id to " + file + ": " + e, e);
         }
-        ownFiles.add(file);
+        // It may be a device, such as /dev/null.
+        if (Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
+            ownFiles.add(file);
+        }
     }
 
     /** Returns the addresses that the server listens on, with the ports that they were given. */
@@ -205,7 +138,7 @@ public final class FlagstoneServer implements AutoCloseable {
     private void beginToStop() {
         if (stopping.compareAndSet(false, true)) {
             // The listeners go first, so that no connection is handed to a loop that has ended.
-            listeners.close().addListener(closed -> {
+            listeners.close(() -> {
                 var unused = loops.shutdownGracefully(0, 5, TimeUnit.SECONDS);
             });
         }

@@ -77,13 +77,9 @@ final class Input {
         return true;
     }
 
-    /** Drops what was consumed from the backlog. */
-    void end() {
+    /** Drops what was consumed from the backlog, and an array that has grown past {@code maxCapacity}. */
+    void end(int maxCapacity) {
         empty(position);
-    }
-
-    /** Lets go of an array that has grown past {@code maxCapacity}. */
-    void release(int maxCapacity) {
         if (array.length > maxCapacity) {
             array = new byte[SIZE];
         }

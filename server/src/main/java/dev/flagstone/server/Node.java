@@ -19,8 +19,8 @@ final class Node {
     final List<SocketAddress> addresses = new CopyOnWriteArrayList<>();
     final Set<Connection> connections = ConcurrentHashMap.newKeySet();
 
-    /** The bytes left for large requests on their way in. The JVM allows as much direct memory as heap. */
-    final AtomicLong inputBudget = new AtomicLong(Runtime.getRuntime().maxMemory() / 4);
+    /** The bytes left for large requests and unread replies. The JVM allows as much direct memory as heap. */
+    final AtomicLong bufferBudget = new AtomicLong(Runtime.getRuntime().maxMemory() / 4);
 
     /** Begins to stop the server, without waiting. */
     final Runnable shutdown;

@@ -47,7 +47,7 @@ final class Worker {
     }
 
     void endBatch() {
-        in.release(MAX_SCRATCH);
+        in.end(MAX_SCRATCH);
         out.end();
         request.value.item.release(MAX_SCRATCH);
         reads.found.item.release(MAX_SCRATCH);

@@ -12,7 +12,7 @@ public final class FuzzTarget {
     private static final ErrorLog LOG = new ErrorLog();
     private static final Worker WORKER = Wire.newWorker("-m 8 -I 1k -R 3");
     private static final Wire BYSTANDER = new Wire(WORKER);
-    private static final long BUDGET = WORKER.node.inputBudget.get();
+    private static final long BUDGET = WORKER.node.bufferBudget.get();
 
     private FuzzTarget() {}
 
@@ -33,7 +33,7 @@ public final class FuzzTarget {
         }
         assertThat(BYSTANDER.feed("set a 0 0 1\r\n7\r\nget a\r\n")).isEqualTo("STORED\r\nVALUE a 0 1\r\n7\r\nEND\r\n");
         assertThat(WORKER.node.connections).hasSize(1);
-        assertThat(WORKER.node.inputBudget.get()).isEqualTo(BUDGET);
+        assertThat(WORKER.node.bufferBudget.get()).isEqualTo(BUDGET);
         WORKER.node.verbosity = 0;
     }
 }

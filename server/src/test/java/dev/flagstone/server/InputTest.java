@@ -90,7 +90,7 @@ class InputTest {
     @Test
     void aHugeDeclaredLengthIsRefusedAtOnceAndItsBodyTakesNoMemory() {
         Worker worker = worker("");
-        worker.node.inputBudget.set(0);
+        worker.node.bufferBudget.set(0);
         String[] heads = {
             "set k 0 0 2147483645\r\n",
             "ms k 2147483645\r\n",
@@ -109,24 +109,25 @@ class InputTest {
     @Test
     void memoryIsTakenForWhatArrivesAndNotForWhatIsDeclared() {
         Worker worker = worker("");
-        long budget = worker.node.inputBudget.get();
+        long budget = worker.node.bufferBudget.get();
         Wire wire = new Wire(worker);
         wire.feed("set k 0 0 1000000\r\n" + "v".repeat(100_000));
-        assertThat(budget - worker.node.inputBudget.get()).isBetween(100_000L, 100_100L);
+        assertThat(budget - worker.node.bufferBudget.get()).isBetween(100_000L, 100_100L);
         wire.close();
-        assertThat(worker.node.inputBudget).hasValue(budget);
+        assertThat(worker.node.bufferBudget).hasValue(budget);
     }
 
     @Test
     void whenTheBudgetIsSpentLargeRequestsAreRefusedAndSmallOnesServed() {
         Worker worker = worker("");
-        worker.node.inputBudget.set(150_000);
+        worker.node.bufferBudget.set(150_000);
         String half = "set k 0 0 200000\r\n" + "v".repeat(100_000);
         Wire first = servers.own(new Wire(worker));
         Wire second = servers.own(new Wire(worker));
         assertThat(first.feed(half)).isEmpty();
         assertThat(second.feed(half)).isEqualTo("SERVER_ERROR out of memory reading request\r\n");
         assertThat(second.isOpen()).isFalse();
+        servers.log.expect("raise -Xmx");
         assertThat(servers.own(new Wire(worker)).feed("set k 0 0 1\r\nx\r\n")).isEqualTo("STORED\r\n");
     }
 }

@@ -61,6 +61,21 @@ class JarIT {
     }
 
     @Test
+    void clientsThatNeverReadCannotTakeTheMemoryOfTheOthers() throws Exception {
+        Program server = run("-Xmx32m", "-p", "0", "-t", "1");
+        Client client = connect(server);
+        client.ask("ms k 1000000|" + "v".repeat(1_000_000));
+        for (int i = 0; i < 60; i++) {
+            Client deaf = servers.own(new Client(client.socket.getPort()));
+            deaf.send("mg k v\r\n".repeat(100));
+            client.expect("mg k s", "HD s1000000");
+        }
+        Servers.await("a dropped client", () -> server.output().contains("No buffer memory is left"));
+        client.expect("ms small 1|x|mg small v", "HD|VA 1|x");
+        assertThat(server.output()).doesNotContain("OutOf");
+    }
+
+    @Test
     void itPrintsHelpAndVersion() throws Exception {
         assertThat(run("-Xmx64m", "--help").result()).contains("--memory-limit", "idle_timeout", "127.0.0.1");
         assertThat(run("-Xmx64m", "-V").result()).matches("flagstone-server \\d.*, protocol of memcached 1.6.45\n");

@@ -9,8 +9,11 @@ import java.io.UncheckedIOException;
 import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.SocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -62,6 +65,30 @@ class OptionsTest {
         Path file = Files.writeString(directory.resolve("notes"), "precious");
         assertThatThrownBy(() -> servers.start("-s " + file)).hasMessageContaining("not a socket");
         assertThat(file).hasContent("precious");
+    }
+
+    @Test
+    void aPipeInThePlaceOfTheSocketIsLeftAlone(@TempDir Path directory) throws Exception {
+        Path pipe = directory.resolve("pipe");
+        servers.own(new Program(Program.find("mkfifo"), pipe.toString())).result();
+        assertThatThrownBy(() -> servers.start("-s " + pipe)).hasMessageContaining("not a socket");
+        assertThat(pipe).exists();
+    }
+
+    @Test
+    void aWildcardAdmitsOnlyItsOwnFamily() {
+        List<SocketAddress> ipv4 = List.copyOf(Addresses.resolve(Options.parse("-l", "0.0.0.0")));
+        assertThat(Addresses.covers(ipv4, resolve("127.0.0.1"))).isTrue();
+        assertThat(Addresses.covers(ipv4, resolve("[::1]:11211"))).isFalse();
+        Set<InetSocketAddress> both = Addresses.resolve(Options.parse("-l", "0.0.0.0,::"));
+        assertThat(Addresses.covers(List.copyOf(both), resolve("::1"))).isTrue();
+        assertThat(both)
+                .filteredOn(address -> Addresses.sharesSocket(address, both))
+                .containsExactly(resolve("0.0.0.0"));
+    }
+
+    private static InetSocketAddress resolve(String name) {
+        return Addresses.resolve(Options.parse("-l", name)).iterator().next();
     }
 
     @Test

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 final class Servers implements AfterEachCallback {
     final TestClock clock = new TestClock();
 
-    private final ErrorLog log = new ErrorLog();
+    final ErrorLog log = new ErrorLog();
     private final Deque<AutoCloseable> open = new ArrayDeque<>();
 
     FlagstoneServer start(String options) {
