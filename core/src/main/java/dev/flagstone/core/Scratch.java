@@ -2,8 +2,8 @@ package dev.flagstone.core;
 
 import dev.flagstone.engine.Item;
 import dev.flagstone.engine.Key;
-import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,18 +16,13 @@ public final class Scratch implements AutoCloseable {
     private static final int PROBES = 4;
     private static final @Nullable Scratch[] POOL = new Scratch
             [Math.max(16, Integer.highestOneBit(4 * Runtime.getRuntime().availableProcessors()))];
-    private static final VarHandle LENT = MethodHandles.arrayElementVarHandle(int[].class);
+    private static final AtomicIntegerFieldUpdater<Scratch> LENT = AtomicIntegerFieldUpdater.newUpdater(Scratch.class, "lent");
 
-    /** The middle of the array, which has its cache line to itself. */
-    private static final int MIDDLE = 16;
-
-    private final int[] lent = new int[2 * MIDDLE];
     public final Key key = new Key();
     public final Item item = new Item();
+    private volatile int lent = 1;
 
-    private Scratch() {
-        lent[MIDDLE] = 1;
-    }
+    private Scratch() {}
 
     @SuppressWarnings("deprecation") // threadId() needs Java 19.
     public static Scratch borrow() {
@@ -41,8 +36,9 @@ public final class Scratch implements AutoCloseable {
             int slot = (first + i) & (POOL.length - 1);
             Scratch scratch = POOL[slot];
             if (scratch == null) {
-                // Its fields are final, so a race here only makes one too many.
                 scratch = new Scratch();
+                // Nobody may see it before it is lent. A race for the slot only makes one too many.
+                VarHandle.releaseFence();
                 POOL[slot] = scratch;
                 return scratch;
             }
@@ -54,7 +50,7 @@ public final class Scratch implements AutoCloseable {
     }
 
     private boolean tryLend() {
-        return LENT.compareAndSet(lent, MIDDLE, 0, 1);
+        return LENT.compareAndSet(this, 0, 1);
     }
 
     /** Gives it back. */
@@ -62,6 +58,6 @@ public final class Scratch implements AutoCloseable {
     public void close() {
         key.release(KEPT_KEY_BYTES);
         item.release(KEPT_VALUE_BYTES);
-        LENT.setRelease(lent, MIDDLE, 0);
+        LENT.lazySet(this, 0);
     }
 }

@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * never leave the process. Thread-safe.
  *
  * <pre>
- *   String, Long, Integer, UUID   | type | content |           a plain key: equal exactly if the bytes are
+ *   most strings                  | characters |               a plain key: equal exactly if the bytes are
+ *   String, Long, Integer, UUID   | type | content |           also plain; a type is a control character
  *   any other, by value           | hash code | object |       an object key: its equals decides
  *   any other, by reference       | hash code |, reference
  * </pre>
@@ -30,6 +31,7 @@ public final class KeyCodec {
     private static final byte LONG = 3;
     private static final byte INTEGER = 4;
     private static final byte UUID_BITS = 5;
+    private static final byte LAST_TYPE = UUID_BITS;
     private static final int CONTENT = 1;
 
     private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
@@ -82,7 +84,8 @@ public final class KeyCodec {
                 ByteBuffer.wrap(array, CONTENT, length).asCharBuffer().toString();
             case LONG -> Long.valueOf((long) LONGS.get(array, CONTENT));
             case INTEGER -> Integer.valueOf((int) INTS.get(array, CONTENT));
-            default -> new UUID((long) LONGS.get(array, CONTENT), (long) LONGS.get(array, CONTENT + Long.BYTES));
+            case UUID_BITS -> new UUID((long) LONGS.get(array, CONTENT), (long) LONGS.get(array, CONTENT + Long.BYTES));
+default -> new String(array, 0, from.length(), ISO_8859_1);
         };
     }
 
@@ -96,7 +99,11 @@ public final class KeyCodec {
                 return;
             }
         }
-        key.getBytes(0, length, begin(into, NARROW_STRING, length), CONTENT);
+        if (length > 0 && length < Key.MAX_LENGTH && key.charAt(0) > LAST_TYPE) {
+            key.getBytes(0, length, into.resize(length), 0);
+        } else {
+            key.getBytes(0, length, begin(into, NARROW_STRING, length), CONTENT);
+        }
     }
 
     /** Code units as they are: a charset would make one key of strings that differ in an unpaired surrogate. */

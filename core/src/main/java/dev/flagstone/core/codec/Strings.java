@@ -18,11 +18,16 @@ final class Strings {
     /** Writes the string, and returns its flags. */
     static int encode(String value, Item into, int limit) {
         ValueCodec.checkSize(value, value.length(), limit);
-        return copyIfAscii(value, into) ? Flags.STRING : encodeWide(value, into, limit);
+        into.annotated(copyIfAscii(value, into));
+        return into.annotated() ? Flags.STRING : encodeWide(value, into, limit);
     }
 
+    /** An item that was annotated as ASCII is not scanned again. A store may drop that hint. */
+    @SuppressWarnings("deprecation") // The constructor that only copies.
     static String decodeUtf8(Item from) {
-        return new String(from.array(), 0, from.length(), UTF_8);
+        return from.annotated()
+                ? new String(from.array(), 0, 0, from.length())
+                : new String(from.array(), 0, from.length(), UTF_8);
     }
 
     static String decodeUtf16(Item from) {

@@ -2,7 +2,7 @@ package dev.flagstone.engine.slab;
 
 import dev.flagstone.engine.Item;
 import dev.flagstone.engine.Key;
-import java.nio.ByteBuffer;
+import java.nio.MappedByteBuffer;
 import java.util.Arrays;
 
 /**
@@ -108,7 +108,7 @@ final class Chain {
             int held = pieceSize(header, remaining) - header;
             int count = Math.min(held - skip, length - done);
             if (count > 0) {
-                ByteBuffer buffer = OffHeap.buffer(chunk);
+                MappedByteBuffer buffer = OffHeap.buffer(chunk);
                 if (toChain) {
                     buffer.put(OffHeap.offset(chunk) + header + skip, array, done, count);
                 } else {

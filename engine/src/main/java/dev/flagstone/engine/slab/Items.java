@@ -8,7 +8,7 @@ import static dev.flagstone.engine.slab.Header.OBJECT_KEY;
 import dev.flagstone.engine.Item;
 import dev.flagstone.engine.Key;
 import java.lang.invoke.VarHandle;
-import java.nio.ByteBuffer;
+import java.nio.MappedByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -93,24 +93,24 @@ final class Items {
 
     /** Replaces the value of a whole item under the eyes of readers, who see its version move. */
     static void rewrite(long address, Key key, Item item, long state, long limit) {
-        ByteBuffer buffer = OffHeap.buffer(address);
+        MappedByteBuffer buffer = OffHeap.buffer(address);
         int at = OffHeap.offset(address);
-        OffHeap.putLong(buffer, at + Header.VERSION, Header.BEING_WRITTEN);
+        buffer.putLong(at + Header.VERSION, Header.BEING_WRITTEN);
         VarHandle.storeStoreFence();
         writeValue(address, key, item, state, limit);
         if (Header.has(state, HAS_REFERENCES)) {
             setReferences(address, key.reference(), item.reference());
         }
-        OffHeap.putLong(buffer, at + Header.STATE, state);
+        buffer.putLong(at + Header.STATE, state);
         VarHandle.releaseFence();
-        OffHeap.putLong(buffer, at + Header.VERSION, item.version());
+        buffer.putLong(at + Header.VERSION, item.version());
     }
 
     private static void writeValue(long address, Key key, Item item, long state, long limit) {
-        ByteBuffer buffer = OffHeap.buffer(address);
+        MappedByteBuffer buffer = OffHeap.buffer(address);
         int at = OffHeap.offset(address);
-        long shape = OffHeap.getLong(buffer, at + Header.SHAPE);
-        OffHeap.putLong(buffer, at + Header.SHAPE, Header.withLengths(shape, key.length(), item.length()));
+        long shape = buffer.getLong(at + Header.SHAPE);
+        buffer.putLong(at + Header.SHAPE, Header.withLengths(shape, key.length(), item.length()));
         int field = Header.SIZE + key.length();
         buffer.put(at + field, item.array(), 0, item.length());
         field += item.length();
@@ -124,9 +124,9 @@ final class Items {
     }
 
     static boolean hasKey(long address, Key key) {
-        ByteBuffer buffer = OffHeap.buffer(address);
+        MappedByteBuffer buffer = OffHeap.buffer(address);
         int at = OffHeap.offset(address);
-        long state = OffHeap.getLong(buffer, at + Header.STATE);
+        long state = buffer.getLong(at + Header.STATE);
         if (Header.has(state, OBJECT_KEY) != key.isObject()
                 || (key.isObject() && reference(address, state, KEY_REFERENCE) != key.reference())) {
             return false;
@@ -134,19 +134,19 @@ final class Items {
         if (Header.kind(state) == Header.CHAINED) {
             return Chain.hasKey(address, key);
         }
-        return Header.keyLength(OffHeap.getLong(buffer, at + Header.SHAPE)) == key.length()
+        return Header.keyLength(buffer.getLong(at + Header.SHAPE)) == key.length()
                 && sameBytes(buffer, at + Header.SIZE, key);
     }
 
-    static boolean sameBytes(ByteBuffer buffer, int at, Key key) {
+    static boolean sameBytes(MappedByteBuffer buffer, int at, Key key) {
         byte[] bytes = key.array();
         int last = key.length() - Long.BYTES;
         if (last < 0) {
-            return KeyHash.firstBytes(OffHeap.getLong(buffer, at) ^ KeyHash.word(bytes, 0), key.length()) == 0;
+            return KeyHash.firstBytes(buffer.getLong(at) ^ KeyHash.word(bytes, 0), key.length()) == 0;
         }
-        long difference = OffHeap.getLong(buffer, at + last) ^ KeyHash.word(bytes, last);
+        long difference = buffer.getLong(at + last) ^ KeyHash.word(bytes, last);
         for (int i = 0; i < last; i += Long.BYTES) {
-            difference |= OffHeap.getLong(buffer, at + i) ^ KeyHash.word(bytes, i);
+            difference |= buffer.getLong(at + i) ^ KeyHash.word(bytes, i);
         }
         return difference == 0;
     }
@@ -169,19 +169,19 @@ final class Items {
     }
 
     /** Copies value, flags and reference. A long length is trusted only if the index has not changed since the stamp. */
-    static void readValue(long address, long state, Item into, Index index, int stamp) {
+    static void readValue(long address, long state, int keyLength, Item into, Index index, int stamp) {
         if (Header.kind(state) == Header.CHAINED) {
             int length = OffHeap.getInt(address, Chain.VALUE_LENGTH);
             if (index.unchangedSince(stamp)) {
-                Chain.read(address, OffHeap.getInt(address, Chain.KEY_LENGTH), into.resize(length), length);
+                Chain.read(address, keyLength, into.resize(length), length);
                 into.flags(OffHeap.getInt(address, Chain.FLAGS));
             }
         } else {
-            ByteBuffer buffer = OffHeap.buffer(address);
+            MappedByteBuffer buffer = OffHeap.buffer(address);
             int at = OffHeap.offset(address);
-            long shape = OffHeap.getLong(buffer, at + Header.SHAPE);
-            int field = Header.SIZE + Header.keyLength(shape);
-            int length = Header.valueLength(shape);
+            // From the caller's key, not the header's, so that the value is fetched without waiting for the header.
+            int field = Header.SIZE + (keyLength & (SizeClasses.LARGEST_FITTED - 1));
+            int length = Header.valueLength(buffer.getLong(at + Header.SHAPE));
             byte[] array = into.resize(length);
             if (length > 0) {
                 buffer.get(at + field, array, 0, length);

@@ -1,9 +1,7 @@
 package dev.flagstone.engine.slab;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.MappedByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,10 +28,8 @@ final class OffHeap {
 
     static final int MARK_BYTES_PER_PAGE = Page.SIZE / BYTES_PER_MARK / Byte.SIZE;
 
-    private static final VarHandle LONG = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-    private static final VarHandle INT = MethodHandles.byteBufferViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
-
-    private static final ByteBuffer[] BUFFERS = new ByteBuffer[MAX_REGIONS];
+    /** Direct buffers are of this type too. Naming it spares each access a check of its class. */
+    private static final MappedByteBuffer[] BUFFERS = new MappedByteBuffer[MAX_REGIONS];
     private static final Page[][] PAGES = new Page[MAX_REGIONS][];
     private static final Regions REGIONS = new Regions(REGION_SIZE + PAGES_PER_REGION * MARK_BYTES_PER_PAGE);
 
@@ -70,7 +66,7 @@ final class OffHeap {
             pages[i].next = first;
             first = pages[i];
         }
-        BUFFERS[region] = REGIONS.next();
+        BUFFERS[region] = (MappedByteBuffer) REGIONS.next().order(ByteOrder.LITTLE_ENDIAN);
         PAGES[region] = pages;
         regionCount = region;
         return pages[0];
@@ -85,8 +81,13 @@ final class OffHeap {
         return buffer(address) != null;
     }
 
-    static ByteBuffer buffer(long address) {
+    static MappedByteBuffer buffer(long address) {
         return BUFFERS[region(address)];
+    }
+
+    /** Returns a buffer of this page alone. */
+    static MappedByteBuffer view(Page page) {
+        return (MappedByteBuffer) buffer(page.address).slice(offset(page.address), Page.SIZE).order(ByteOrder.LITTLE_ENDIAN);
     }
 
     static int offset(long address) {
@@ -97,28 +98,20 @@ final class OffHeap {
         return (int) (address >>> REGION_BITS) & (MAX_REGIONS - 1);
     }
 
-    static long getLong(ByteBuffer buffer, int offset) {
-        return (long) LONG.get(buffer, offset);
-    }
-
-    static void putLong(ByteBuffer buffer, int offset, long value) {
-        LONG.set(buffer, offset, value);
-    }
-
     static long getLong(long address, int field) {
-        return getLong(buffer(address), offset(address) + field);
+        return buffer(address).getLong(offset(address) + field);
     }
 
     static void putLong(long address, int field, long value) {
-        putLong(buffer(address), offset(address) + field, value);
+        buffer(address).putLong(offset(address) + field, value);
     }
 
     static int getInt(long address, int field) {
-        return (int) INT.get(buffer(address), offset(address) + field);
+        return buffer(address).getInt(offset(address) + field);
     }
 
     static void putInt(long address, int field, int value) {
-        INT.set(buffer(address), offset(address) + field, value);
+        buffer(address).putInt(offset(address) + field, value);
     }
 
     static void copy(long from, long to, int length) {
@@ -131,7 +124,7 @@ final class OffHeap {
 
     /** Writes only if that changes the mark. A race may lose a neighbour's mark, which costs it one second chance. */
     static void mark(long address, boolean marked) {
-        ByteBuffer buffer = buffer(address);
+        MappedByteBuffer buffer = buffer(address);
         int at = markByte(address);
         int bit = markBit(address);
         byte marks = buffer.get(at);

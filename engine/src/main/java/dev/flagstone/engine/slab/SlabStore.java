@@ -13,7 +13,7 @@ import dev.flagstone.engine.Mode;
 import dev.flagstone.engine.Outcome;
 import dev.flagstone.engine.Store;
 import dev.flagstone.engine.Usage;
-import dev.flagstone.engine.slab.Table.Read;
+import java.util.Arrays;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +29,10 @@ final class SlabStore implements Store {
 
     private final SlabMemory memory;
     private final KeyHash hash;
+
+    /** The tables' own. A read is a chain of loads that wait for each other, and this makes it one shorter. */
+    private final Index[] indexes;
+
     final @Nullable Budget entries;
     private final int maxValueSize;
     private volatile @Nullable ExpiryListener listener;
@@ -46,6 +50,7 @@ final class SlabStore implements Store {
         for (int i = 0; i < tables.length; i++) {
             tables[i] = new Table(this, shards[i], clock, eviction);
         }
+        this.indexes = Arrays.stream(tables).map(table -> table.index).toArray(Index[]::new);
         forEachTable(table -> table.shard.add(table));
     }
 
@@ -61,26 +66,26 @@ final class SlabStore implements Store {
 
     private boolean read(Key key, @Nullable Item into, boolean use) {
         long hash = hashOf(key);
-        Table table = tableOf(hash);
         int tag = Index.tag(hash);
-        Read read = table.read(key, tag, into, use);
+        Read read = Read.of(indexes[(int) hash & (indexes.length - 1)], clock, key, tag, into, use);
         if (read == Read.HIT) {
             return true;
         }
         checkOpen();
+        Table table = tableOf(hash);
         return (read != Read.MISS && readAgain(table, key, tag, into, use))
                 || (key.matcher() != null && Rivals.adopt(table, key, tag) && readAgain(table, key, tag, into, use));
     }
 
-    private static boolean readAgain(Table table, Key key, int tag, @Nullable Item into, boolean use) {
+    private boolean readAgain(Table table, Key key, int tag, @Nullable Item into, boolean use) {
         Read read = Read.DISTURBED;
         for (int i = 1; i < OPTIMISTIC_READS && read == Read.DISTURBED; i++) {
-            read = table.read(key, tag, into, use);
+            read = Read.of(table.index, clock, key, tag, into, use);
         }
         if (read == Read.DISTURBED || read == Read.DEAD) {
             table.shard.lock();
             try {
-                read = table.read(key, tag, into, use);
+                read = Read.of(table.index, clock, key, tag, into, use);
                 if (read == Read.DEAD) {
                     table.reap(table.find(key, tag));
                 }
@@ -155,7 +160,7 @@ final class SlabStore implements Store {
             return Outcome.EXISTS;
         }
         if (oldInto != null) {
-            table.copy(old, oldInto);
+            table.copy(old, key, oldInto);
         }
         if (item == null) {
             table.delete(old, tag);
@@ -214,7 +219,7 @@ final class SlabStore implements Store {
             checkOpen();
             long item = table.findAlive(key, tag, Clock.UNREAD);
             if (item != NONE && into != null) {
-                table.copy(item, into);
+                table.copy(item, key, into);
                 OffHeap.mark(item, true);
             }
             Lease lease =

@@ -7,19 +7,10 @@ import dev.flagstone.engine.ExpiryListener;
 import dev.flagstone.engine.Item;
 import dev.flagstone.engine.Key;
 import dev.flagstone.engine.Usage;
-import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /** One store's items in one shard. It keeps index, policy, slabs and counts in step. Guarded by the shard's lock. */
 final class Table {
-    /** What a read without the lock found. */
-    enum Read {
-        HIT,
-        MISS,
-        DEAD,
-        DISTURBED
-    }
-
     private static final int MIN_HOMES = 8;
 
     final SlabStore store;
@@ -61,40 +52,6 @@ final class Table {
         return policy;
     }
 
-    /** Needs no lock. */
-    Read read(Key key, int tag, @Nullable Item into, boolean use) {
-        int stamp = index.stamp();
-        long item = index.find(key, tag, stamp);
-        if (item == NONE) {
-            return index.unchangedSince(stamp) ? Read.MISS : Read.DISTURBED;
-        }
-        long version = Header.version(item);
-        VarHandle.acquireFence();
-        long state = Header.state(item);
-        if (into != null) {
-            Items.readValue(item, state, into, index, stamp);
-            if (!use) {
-                into.wasRead(OffHeap.isMarked(item) || Header.has(state, Header.WAS_READ));
-            }
-        }
-        VarHandle.acquireFence();
-        if (version == Header.BEING_WRITTEN || Header.version(item) != version || !index.unchangedSince(stamp)) {
-            return Read.DISTURBED;
-        }
-        long ttl = clock.ttl(Header.deadline(state));
-        if (ttl <= 0) {
-            return Read.DEAD;
-        }
-        if (into != null) {
-            into.version(version);
-            into.ttl(ttl);
-        }
-        if (use) {
-            OffHeap.mark(item, true);
-        }
-        return Read.HIT;
-    }
-
     /** Returns the key's item, dead or alive, or none. */
     long find(Key key, int tag) {
         return index.find(key, tag, index.stamp());
@@ -111,9 +68,9 @@ final class Table {
         return item;
     }
 
-    void copy(long item, Item into) {
+    void copy(long item, Key key, Item into) {
         long state = Header.state(item);
-        Items.readValue(item, state, into, index, index.stamp());
+        Items.readValue(item, state, key.length(), into, index, index.stamp());
         into.version(Header.version(item));
         into.ttl(clock.ttl(Header.deadline(state)));
     }
@@ -224,7 +181,7 @@ final class Table {
             Key key = new Key();
             Item copy = new Item();
             Items.readKey(item, key);
-            copy(item, copy);
+            copy(item, key, copy);
             listener.expired(key, copy);
         }
         remove(item, tag);

@@ -1,19 +1,23 @@
 package dev.flagstone.engine.slab;
 
+import java.nio.MappedByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** An array of longs that is paid for from the budget: on the heap while it is smaller than a page, else in pages. */
 final class Words {
-    static final Words EMPTY = new Words(0, new long[0], new long[0]);
+    static final Words EMPTY = new Words(0, new long[0], new MappedByteBuffer[0], new Page[0]);
 
     private static final int PER_PAGE = Page.SIZE / Long.BYTES;
+    private static final int PAGE_SHIFT = Integer.numberOfTrailingZeros(PER_PAGE);
 
     private final int length;
     private final long @Nullable [] small;
-    private final long[] pages;
+    private final MappedByteBuffer[] views;
+    private final Page[] pages;
 
-    private Words(int length, long @Nullable [] small, long[] pages) {
+    private Words(int length, long @Nullable [] small, MappedByteBuffer[] views, Page[] pages) {
+this.views = views;
         this.length = length;
         this.small = small;
         this.pages = pages;
@@ -24,14 +28,14 @@ final class Words {
     }
 
     long get(int index) {
-        return small != null ? small[index] : OffHeap.getLong(pages[index / PER_PAGE], fieldOf(index));
+        return small != null ? small[index] : views[index >>> PAGE_SHIFT].getLong(fieldOf(index));
     }
 
     void set(int index, long value) {
         if (small != null) {
             small[index] = value;
         } else {
-            OffHeap.putLong(pages[index / PER_PAGE], fieldOf(index), value);
+            views[index >>> PAGE_SHIFT].putLong(fieldOf(index), value);
         }
     }
 
@@ -58,18 +62,21 @@ final class Words {
     /** Returns an array that takes over from this one, with the words that fit. Further words are undefined. */
     Words resize(int newLength, Purse purse) {
         long[] newSmall = newLength < PER_PAGE ? new long[newLength] : null;
-        long[] newPages = Arrays.copyOf(pages, pagesFor(newLength));
-        Words resized = new Words(newLength, newSmall, newPages);
+        Page[] newPages = Arrays.copyOf(pages, pagesFor(newLength));
+MappedByteBuffer[] newViews = Arrays.copyOf(views, newPages.length);
         for (int i = pages.length; i < newPages.length; i++) {
-            newPages[i] = purse.spendPage().address;
+            newPages[i] = purse.spendPage();
+newViews[i] = OffHeap.view(newPages[i]);
         }
+        // Made only now, so that a reader who meets it by a race sees its arrays filled.
+        Words resized = new Words(newLength, newSmall, newViews, newPages);
         if (small != null || newSmall != null) {
             for (int i = Math.min(length, newLength) - 1; i >= 0; i--) {
                 resized.set(i, get(i));
             }
         }
         for (int i = newPages.length; i < pages.length; i++) {
-            purse.refund(OffHeap.page(pages[i]));
+            purse.refund(pages[i]);
         }
         purse.refund(small != null ? heapBytes(length) : 0);
         purse.spend(newSmall != null ? heapBytes(newLength) : 0);
