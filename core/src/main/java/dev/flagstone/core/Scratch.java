@@ -16,10 +16,13 @@ public final class Scratch implements AutoCloseable {
     private static final int PROBES = 4;
     private static final @Nullable Scratch[] POOL = new Scratch
             [Math.max(16, Integer.highestOneBit(4 * Runtime.getRuntime().availableProcessors()))];
-    private static final AtomicIntegerFieldUpdater<Scratch> LENT = AtomicIntegerFieldUpdater.newUpdater(Scratch.class, "lent");
+    private static final AtomicIntegerFieldUpdater<Scratch> LENT =
+            AtomicIntegerFieldUpdater.newUpdater(Scratch.class, "lent");
 
     public final Key key = new Key();
     public final Item item = new Item();
+
+    @SuppressWarnings("UnusedVariable") // Read through LENT.
     private volatile int lent = 1;
 
     private Scratch() {}

@@ -4,7 +4,10 @@ import dev.flagstone.core.settings.CacheSettings;
 import dev.flagstone.core.settings.Settings;
 import dev.flagstone.engine.Store;
 import dev.flagstone.engine.slab.SlabMemory;
+import dev.flagstone.engine.slab.SlabMemory.Bookkeeping;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.LongSupplier;
 
@@ -16,19 +19,19 @@ public final class Stores {
     /** A guess at what an entry that is held by reference takes on the heap, where nothing can count it. */
     private static final int BYTES_PER_REFERENCED_ENTRY = 1 << 10;
 
-    // Guarded by the class.
-    private static final Map<Pool, Lender> LENDERS = new HashMap<>();
+    /** The pool of each open store. Guarded by the class. */
     private static final Map<Store, Pool> POOLS = new HashMap<>();
 
-    /** Caches with an equal pool share one memory. */
-    private record Pool(long bytes, LongSupplier clock, Object sharedBy) {}
+    private static final List<Pool> SHARED = new ArrayList<>();
 
-    private static final class Lender {
+    private static final class Pool {
         final SlabMemory memory;
+        final LongSupplier clock;
         int stores;
 
-        Lender(Pool pool) {
-            memory = SlabMemory.builder(pool.bytes()).clock(pool.clock()).build();
+        Pool(long bytes, LongSupplier clock) {
+            this.memory = SlabMemory.builder(bytes).clock(clock).build();
+            this.clock = clock;
         }
     }
 
@@ -37,17 +40,25 @@ public final class Stores {
     /** Opens an empty store, for {@link #close} to close. */
     public static synchronized Store open(Settings settings, CacheSettings cache, boolean byValue, LongSupplier clock) {
         Long ownBytes = cache.maxMemory();
-        Pool pool = ownBytes != null
-                ? new Pool(ownBytes, clock, new Object())
-                : new Pool(settings.maxMemory(), clock, Stores.class);
+        Pool pool = ownBytes != null ? new Pool(ownBytes, clock) : shared(settings.maxMemory(), clock);
         long maxEntries = byValue || cache.maxEntries() != Long.MAX_VALUE
                 ? cache.maxEntries()
-                : pool.bytes() / BYTES_PER_REFERENCED_ENTRY;
-        Lender lender = LENDERS.computeIfAbsent(pool, Lender::new);
-        Store store = lender.memory.open(cache.eviction(), maxEntries, cache.maxValueSize());
-        lender.stores++;
+                : pool.memory.limit() / BYTES_PER_REFERENCED_ENTRY;
+        Store store = pool.memory.open(cache.eviction(), maxEntries, cache.maxValueSize(), Bookkeeping.LEAN);
+        pool.stores++;
         POOLS.put(store, pool);
         return store;
+    }
+
+    private static Pool shared(long bytes, LongSupplier clock) {
+        for (Pool pool : SHARED) {
+            if (pool.memory.limit() == bytes && pool.clock.equals(clock)) {
+                return pool;
+            }
+        }
+        Pool pool = new Pool(bytes, clock);
+        SHARED.add(pool);
+        return pool;
     }
 
     /** Safe to repeat. */
@@ -55,10 +66,9 @@ public final class Stores {
         store.close();
         synchronized (Stores.class) {
             Pool pool = POOLS.remove(store);
-            Lender lender = LENDERS.get(pool);
-            if (lender != null && --lender.stores == 0) {
-                LENDERS.remove(pool);
-                lender.memory.close();
+            if (pool != null && --pool.stores == 0) {
+                SHARED.remove(pool);
+                pool.memory.close();
             }
         }
     }

@@ -11,6 +11,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import javax.cache.Cache;
 import javax.cache.spi.CachingProvider;
 import org.junit.jupiter.api.Test;
@@ -68,6 +69,14 @@ class ClosingTest extends Fixture {
                         || name.equals(Listener.class.getName()),
                 provider));
         assertThat(neighbour.get("k")).containsExactly("v");
+    }
+
+    @Test
+    void aClassLoaderThatHoldsFlagstoneItselfGoes() throws ReflectiveOperationException {
+        assertCollected(deploy(
+                name -> Stream.of("dev.flagstone.", "org.apache.fory.", "com.typesafe.")
+                        .anyMatch(name::startsWith),
+                null));
     }
 
     /** Runs the application on this thread, which lives on like a container's. */

@@ -85,7 +85,7 @@ public final class KeyCodec {
             case LONG -> Long.valueOf((long) LONGS.get(array, CONTENT));
             case INTEGER -> Integer.valueOf((int) INTS.get(array, CONTENT));
             case UUID_BITS -> new UUID((long) LONGS.get(array, CONTENT), (long) LONGS.get(array, CONTENT + Long.BYTES));
-default -> new String(array, 0, from.length(), ISO_8859_1);
+            default -> new String(array, 0, from.length(), ISO_8859_1);
         };
     }
 

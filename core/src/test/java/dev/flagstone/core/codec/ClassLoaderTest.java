@@ -10,6 +10,7 @@ import java.lang.ref.WeakReference;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -133,7 +134,9 @@ class ClassLoaderTest {
     }
 
     private static void assertGone(Reference<ClassLoader> loader) {
-        for (int i = 0; i < 10 && !loader.refersTo(null); i++) {
+        // The JIT compiler holds on to the classes whose methods are in its queue, for long on a busy machine.
+        long giveUp = System.nanoTime() + Duration.ofSeconds(30).toNanos();
+        while (!loader.refersTo(null) && System.nanoTime() < giveUp) {
             System.gc();
         }
         assertThat(Thread.getAllStackTraces().values().stream().flatMap(Arrays::stream))

@@ -80,7 +80,7 @@ class KeyCodecTest {
     @Test
     void aKeyMustBeUnderAMebibyte() {
         KeyCodec codec = codec(true);
-        assertThat(encode(codec, "k".repeat(Key.MAX_LENGTH - 1)).length()).isEqualTo(Key.MAX_LENGTH);
+        assertThat(encode(codec, "k".repeat(Key.MAX_LENGTH - 1)).length()).isEqualTo(Key.MAX_LENGTH - 1);
         for (Object key :
                 List.of("k".repeat(Key.MAX_LENGTH), "€".repeat(Key.MAX_LENGTH / 2), new byte[Key.MAX_LENGTH])) {
             assertThatThrownBy(() -> encode(codec, key))

@@ -20,6 +20,7 @@ import java.util.function.LongToIntFunction;
 final class AdaptivePolicy implements Policy {
     private static final double MIN_WINDOW = 0.01;
     private static final double MAX_WINDOW = 0.8;
+    private static final int DUELS_PER_DEFENDER = 8;
     private static final int MAX_SLACK = 256;
 
     /** How many items the boundary moves for each key that comes back. */
@@ -30,6 +31,12 @@ final class AdaptivePolicy implements Policy {
     private final History history = new History();
     private final LongToIntFunction tagOf;
     private double windowShare = 0.1;
+    private int victimTag;
+
+    /** The item in main that candidates were last compared with, so that its tag is worked out only once. */
+    private long defender = NONE;
+
+    private int defenderTag;
 
     AdaptivePolicy(LongToIntFunction tagOf) {
         this.tagOf = tagOf;
@@ -54,11 +61,19 @@ final class AdaptivePolicy implements Policy {
     @Override
     public void removed(long item) {
         queueOf(item).remove(item);
+        forget(item);
     }
 
     @Override
     public void replaced(long item, long replacement) {
         queueOf(item).replace(item, replacement);
+        forget(item);
+    }
+
+    private void forget(long item) {
+        if (item == defender) {
+            defender = NONE;
+        }
     }
 
     @Override
@@ -69,26 +84,38 @@ final class AdaptivePolicy implements Policy {
             return NONE;
         }
         long victim = main.oldest();
-        if (victim == NONE) {
-            return candidate;
-        }
-        if (countUse(victim)) {
+        if (victim != NONE && countUse(victim)) {
             main.rotate();
             return NONE;
         }
-        int victimTag = tagOf.applyAsInt(victim);
+        if (victim != NONE && victim != defender) {
+            defender = victim;
+            defenderTag = tagOf.applyAsInt(victim);
+        }
         if (candidate != NONE) {
-            int candidateTag = tagOf.applyAsInt(candidate);
-            if (history.frequency(candidateTag) <= history.frequency(victimTag)) {
-                history.rejected(candidateTag, size());
-                // The next candidate meets another victim, so that one which was popular once cannot bar them all.
-                main.rotate();
+            victimTag = tagOf.applyAsInt(candidate);
+            if (victim == NONE || history.frequency(victimTag) <= history.frequency(defenderTag)) {
+                reject(victimTag);
                 return candidate;
             }
             promote(candidate);
         }
+        victimTag = defenderTag;
         history.evicted(victimTag, size());
         return victim;
+    }
+
+    private void reject(int tag) {
+        history.rejected(tag, size());
+        // An item that was popular once must not bar every candidate. Fetching the next one is dear, though.
+        if (tag % DUELS_PER_DEFENDER == 0 && main.size() > 0) {
+            main.rotate();
+        }
+    }
+
+    @Override
+    public int victimTag() {
+        return victimTag;
     }
 
     private boolean countUse(long item) {

@@ -30,6 +30,7 @@ final class OffHeap {
 
     /** Direct buffers are of this type too. Naming it spares each access a check of its class. */
     private static final MappedByteBuffer[] BUFFERS = new MappedByteBuffer[MAX_REGIONS];
+
     private static final Page[][] PAGES = new Page[MAX_REGIONS][];
     private static final Regions REGIONS = new Regions(REGION_SIZE + PAGES_PER_REGION * MARK_BYTES_PER_PAGE);
 
@@ -87,7 +88,8 @@ final class OffHeap {
 
     /** Returns a buffer of this page alone. */
     static MappedByteBuffer view(Page page) {
-        return (MappedByteBuffer) buffer(page.address).slice(offset(page.address), Page.SIZE).order(ByteOrder.LITTLE_ENDIAN);
+        return (MappedByteBuffer)
+                buffer(page.address).slice(offset(page.address), Page.SIZE).order(ByteOrder.LITTLE_ENDIAN);
     }
 
     static int offset(long address) {

@@ -5,7 +5,7 @@ import static dev.flagstone.engine.slab.OffHeap.NONE;
 import dev.flagstone.engine.Item;
 import dev.flagstone.engine.Key;
 import dev.flagstone.engine.Outcome;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicLongArray;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,12 +19,17 @@ final class Placement {
     /** The most that a shard frees on its own, so that it is never locked for long. */
     private static final long MAX_LOCAL_COST = 8L * Page.COST;
 
+    /** The middle of an array, which has its cache lines to itself. */
+    private static final int VERSION = 16;
+
     private final Reclaimer reclaimer;
     private final Table[] tables;
     private final @Nullable Budget entries;
-    private final AtomicLong versions = new AtomicLong();
+    private final boolean lean;
+    private final AtomicLongArray versions = new AtomicLongArray(2 * VERSION);
 
-    Placement(Reclaimer reclaimer, Table[] tables, @Nullable Budget entries) {
+    Placement(Reclaimer reclaimer, Table[] tables, @Nullable Budget entries, boolean lean) {
+        this.lean = lean;
         this.reclaimer = reclaimer;
         this.tables = tables;
         this.entries = entries;
@@ -39,7 +44,7 @@ final class Placement {
         boolean created = oldDeadline == NEW_KEY;
         long ttl = created ? item.ttl() : item.updateTtl();
         if (created && ttl <= 0) {
-            item.version(versions.incrementAndGet());
+            item.version(nextVersion(table));
             return Outcome.CREATED;
         }
         long limit = Clock.deadline(now, item.lifespan());
@@ -48,17 +53,24 @@ final class Placement {
         int length = key.length() + item.length();
         long state = Header.state(table.store.id, traits, deadline);
         if (old != NONE && Items.fits(table.shard.slabs, old, length, traits)) {
-            item.version(versions.incrementAndGet());
+            item.version(nextVersion(table));
             table.rewrite(old, key, item, state, limit);
+            if (!lean) {
+                OffHeap.mark(old, false);
+            }
         } else {
             Room room = old == NONE ? roomForNewKey(table, length, traits) : roomBeside(old, table, length, traits);
             if (room != Room.READY) {
                 return room == Room.LOOK_AGAIN ? null : Outcome.FULL;
             }
-            item.version(versions.incrementAndGet());
+            item.version(nextVersion(table));
             table.insert(old, key, tag, item, state, limit);
         }
         return created ? Outcome.CREATED : Outcome.UPDATED;
+    }
+
+    private long nextVersion(Table table) {
+        return lean ? table.shard.nextVersion() : versions.incrementAndGet(VERSION);
     }
 
     private enum Room {

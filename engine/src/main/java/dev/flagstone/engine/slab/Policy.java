@@ -8,7 +8,7 @@ interface Policy {
     static @Nullable Policy of(Eviction eviction, Shard shard) {
         return switch (eviction) {
             case ADAPTIVE -> new AdaptivePolicy(shard::tagOf);
-            case LRU -> new RecencyPolicy();
+            case LRU -> new RecencyPolicy(shard::tagOf);
             case NONE -> null;
         };
     }
@@ -22,6 +22,9 @@ interface Policy {
 
     /** Looks at the next item of a table that has one. Returns the item to evict, or none if it spared one. */
     long step();
+
+    /** Returns the tag of the item that the last step gave up. */
+    int victimTag();
 
     /** Returns what the purse must afford before {@link #resize}. */
     default long costToResize(int homes) {

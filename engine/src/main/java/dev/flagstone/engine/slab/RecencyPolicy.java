@@ -1,8 +1,15 @@
 package dev.flagstone.engine.slab;
 
+import java.util.function.LongToIntFunction;
+
 /** Second-chance recency: the oldest item goes, unless it was used since its last turn. */
 final class RecencyPolicy implements Policy {
     private final ItemQueue queue = new ItemQueue();
+    private final LongToIntFunction tagOf;
+
+    RecencyPolicy(LongToIntFunction tagOf) {
+        this.tagOf = tagOf;
+    }
 
     @Override
     public void added(long item, int tag) {
@@ -27,5 +34,10 @@ final class RecencyPolicy implements Policy {
             return OffHeap.NONE;
         }
         return oldest;
+    }
+
+    @Override
+    public int victimTag() {
+        return tagOf.applyAsInt(queue.oldest());
     }
 }

@@ -54,6 +54,10 @@ final class Shard {
         }
     }
 
+    long nextVersion() {
+        return lock.nextTicket();
+    }
+
     void compact() {
         if (slabs.isSparse()) {
             slabs.compact(mover);

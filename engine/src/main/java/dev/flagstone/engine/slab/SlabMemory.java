@@ -37,6 +37,18 @@ public final class SlabMemory implements AutoCloseable {
     private final BitSet storeIds = new BitSet();
     private boolean closed;
 
+    /** How much a store does for callers that look at more than values. */
+    public enum Bookkeeping {
+        /** All that {@link Store} promises. */
+        FULL,
+
+        /**
+         * Versions rise for each key but not across keys, and {@link Item#wasRead} may outlast a write. In return,
+         * writers on different cores share less memory, which makes them up to twice as fast.
+         */
+        LEAN
+    }
+
     /**
      * What one size class holds.
      *
@@ -72,13 +84,17 @@ public final class SlabMemory implements AutoCloseable {
         return new Builder(checkSize(bytes));
     }
 
+    public Store open(Eviction eviction, long maxEntries, int maxValueSize) {
+        return open(eviction, maxEntries, maxValueSize, Bookkeeping.FULL);
+    }
+
     /**
      * Opens an empty store.
      *
      * @param maxEntries at least 1, or {@link Long#MAX_VALUE} for no limit but the memory's
      * @param maxValueSize lowered, if need be, to half the memory or 1 GiB
      */
-    public synchronized Store open(Eviction eviction, long maxEntries, int maxValueSize) {
+    public synchronized Store open(Eviction eviction, long maxEntries, int maxValueSize, Bookkeeping bookkeeping) {
         if (maxEntries < 1 || maxValueSize < 0) {
             throw new IllegalArgumentException(
                     "A store cannot have room for " + maxEntries + " values of " + maxValueSize + " bytes");
@@ -96,7 +112,8 @@ public final class SlabMemory implements AutoCloseable {
             used[i] = shards[(id + i) % shards.length];
         }
         int valueLimit = (int) Math.min(maxValueSize, Math.min(budget.limit() / 2, Items.MAX_VALUE_LENGTH));
-        SlabStore store = new SlabStore(this, id, used, eviction, maxEntries, valueLimit);
+        SlabStore store =
+                new SlabStore(this, id, used, eviction, maxEntries, valueLimit, bookkeeping == Bookkeeping.LEAN);
         storeIds.set(id);
         stores.add(store);
         return store;

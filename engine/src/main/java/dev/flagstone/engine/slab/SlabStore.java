@@ -38,7 +38,14 @@ final class SlabStore implements Store {
     private volatile @Nullable ExpiryListener listener;
     private volatile boolean closed;
 
-    SlabStore(SlabMemory memory, int id, Shard[] shards, Eviction eviction, long maxEntries, int maxValueSize) {
+    SlabStore(
+            SlabMemory memory,
+            int id,
+            Shard[] shards,
+            Eviction eviction,
+            long maxEntries,
+            int maxValueSize,
+            boolean lean) {
         this.memory = memory;
         this.id = id;
         this.clock = memory.clock;
@@ -46,7 +53,7 @@ final class SlabStore implements Store {
         this.entries = maxEntries == Long.MAX_VALUE ? null : new Budget(maxEntries);
         this.maxValueSize = maxValueSize;
         this.tables = new Table[shards.length];
-        this.placement = new Placement(memory.reclaimer, tables, entries);
+        this.placement = new Placement(memory.reclaimer, tables, entries, lean);
         for (int i = 0; i < tables.length; i++) {
             tables[i] = new Table(this, shards[i], clock, eviction);
         }

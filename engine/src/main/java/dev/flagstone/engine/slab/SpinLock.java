@@ -9,18 +9,18 @@ import java.util.concurrent.locks.LockSupport;
  * plain store and nobody has to be woken: a waiter spins, then yields, then naps.
  */
 final class SpinLock {
-    private static final VarHandle CELL = MethodHandles.arrayElementVarHandle(int[].class);
+    private static final VarHandle CELL = MethodHandles.arrayElementVarHandle(long[].class);
     private static final int SPINS = 256;
     private static final int YIELDS = 16;
     private static final long NAP_NANOS = 50_000;
 
     /** The middle of the array, which has its cache lines to itself. */
-    private static final int HELD = 32;
+    private static final int HELD = 16;
 
-    private final int[] cells = new int[2 * HELD];
+    private final long[] cells = new long[2 * HELD];
 
     void lock() {
-        if (!CELL.compareAndSet(cells, HELD, 0, 1)) {
+        if (!CELL.compareAndSet(cells, HELD, 0L, 1L)) {
             await();
         }
     }
@@ -28,7 +28,7 @@ final class SpinLock {
     @SuppressWarnings("ThreadPriorityCheck") // Yielding is only a way to wait; nothing depends on it.
     private void await() {
         for (long tries = 0;
-                (int) CELL.getOpaque(cells, HELD) != 0 || !CELL.compareAndSet(cells, HELD, 0, 1);
+                (long) CELL.getOpaque(cells, HELD) != 0 || !CELL.compareAndSet(cells, HELD, 0L, 1L);
                 tries++) {
             if (tries < SPINS) {
                 Thread.onSpinWait();
@@ -40,7 +40,12 @@ final class SpinLock {
         }
     }
 
+    /** For the holder: counts up from 1, in the cache line that it has just had to fetch anyway. */
+    long nextTicket() {
+        return ++cells[HELD + 1];
+    }
+
     void unlock() {
-        CELL.setRelease(cells, HELD, 0);
+        CELL.setRelease(cells, HELD, 0L);
     }
 }

@@ -78,7 +78,6 @@ final class Table {
     /** Overwrites an item that the new one {@linkplain Items#fits fits}. */
     void rewrite(long old, Key key, Item item, long state, long limit) {
         Items.rewrite(old, key, item, successorState(old, state), limit);
-        OffHeap.mark(old, false);
         shard.deadlines.note(old, Header.deadline(state));
     }
 
@@ -145,10 +144,10 @@ final class Table {
     /** Lets the policy look at one item. Returns whether it gave one up, whose entry is then the caller's. */
     boolean step() {
         long victim = policy == null ? NONE : policy.step();
-        if (victim == NONE) {
+        if (policy == null || victim == NONE) {
             return false;
         }
-        int tag = shard.tagOf(victim);
+        int tag = policy.victimTag();
         if (clock.hasPassed(Header.deadlineOf(victim)) && mayExpire(victim, tag)) {
             expire(victim, tag);
         } else {

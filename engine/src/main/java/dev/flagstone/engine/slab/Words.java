@@ -17,7 +17,7 @@ final class Words {
     private final Page[] pages;
 
     private Words(int length, long @Nullable [] small, MappedByteBuffer[] views, Page[] pages) {
-this.views = views;
+        this.views = views;
         this.length = length;
         this.small = small;
         this.pages = pages;
@@ -63,10 +63,10 @@ this.views = views;
     Words resize(int newLength, Purse purse) {
         long[] newSmall = newLength < PER_PAGE ? new long[newLength] : null;
         Page[] newPages = Arrays.copyOf(pages, pagesFor(newLength));
-MappedByteBuffer[] newViews = Arrays.copyOf(views, newPages.length);
+        MappedByteBuffer[] newViews = Arrays.copyOf(views, newPages.length);
         for (int i = pages.length; i < newPages.length; i++) {
             newPages[i] = purse.spendPage();
-newViews[i] = OffHeap.view(newPages[i]);
+            newViews[i] = OffHeap.view(newPages[i]);
         }
         // Made only now, so that a reader who meets it by a race sees its arrays filled.
         Words resized = new Words(newLength, newSmall, newViews, newPages);

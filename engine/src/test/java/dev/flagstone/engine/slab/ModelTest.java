@@ -14,6 +14,7 @@ import dev.flagstone.engine.Lease;
 import dev.flagstone.engine.Mode;
 import dev.flagstone.engine.Outcome;
 import dev.flagstone.engine.Store;
+import dev.flagstone.engine.slab.SlabMemory.Bookkeeping;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -74,7 +75,11 @@ class ModelTest {
         long lost;
 
         Twin(SlabMemory memory, Eviction eviction) {
-            store = memory.open(eviction, random.nextBoolean() ? Long.MAX_VALUE : random.nextInt(1, 3_000), 1 << 16);
+            store = memory.open(
+                    eviction,
+                    random.nextBoolean() ? Long.MAX_VALUE : random.nextInt(1, 3_000),
+                    1 << 16,
+                    random.nextBoolean() ? Bookkeeping.FULL : Bookkeeping.LEAN);
         }
 
         void step() {
@@ -126,6 +131,7 @@ class ModelTest {
                 assertThat(outcome).isEqualTo(old == null ? Outcome.NOT_FOUND : Outcome.EXISTS);
             } else if (outcome != Outcome.FULL) {
                 assertThat(outcome).isEqualTo(old == null ? Outcome.CREATED : Outcome.UPDATED);
+                assertThat(item.version()).isGreaterThan(old == null ? 0 : old.version);
                 long deadline = old != null && item.updateTtl() == Item.KEEP_TTL
                         ? old.deadline
                         : ttl == Item.FOREVER ? ttl : millis.get() + ttl;

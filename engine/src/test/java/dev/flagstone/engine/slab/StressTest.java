@@ -32,7 +32,10 @@ class StressTest {
         AtomicLong nanos = new AtomicLong();
         try (SlabMemory memory =
                 SlabMemory.builder(4 << 20).shards(4).clock(nanos::get).build()) {
-            Store[] stores = {memory.open(eviction, Long.MAX_VALUE, 1 << 20), memory.open(eviction, 2_500, 1 << 20)};
+            Store[] stores = {
+                memory.open(eviction, Long.MAX_VALUE, 1 << 20),
+                memory.open(eviction, 2_500, 1 << 20, SlabMemory.Bookkeeping.LEAN)
+            };
             inParallel(THREADS, thread -> {
                 SplittableRandom random = new SplittableRandom(thread);
                 Item item = new Item();
