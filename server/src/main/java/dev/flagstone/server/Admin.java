@@ -31,6 +31,7 @@ final class Admin {
         switch (line.string(0)) {
             case "" -> reply(Replies.BAD_FORMAT);
             case "version" -> reply("VERSION " + Node.PROTOCOL_VERSION);
+            case "flagstone" -> reply(Millis.welcome(node.cache.clock));
             case "stats" -> stats();
             case "flush_all" -> flush();
             case "verbosity" -> verbosity();

@@ -74,6 +74,7 @@ final class MetaCodec {
             ttl = ttlAfter(flag, ttl, reads.created);
             switch (flag) {
                 case 'c' -> flag(flag).decimal(entry.cas);
+                case 'd' -> flag(flag).signed(Millis.left(ttl));
                 case 'f' -> flag(flag).decimal(Integer.toUnsignedLong(item.flags()));
                 case 'h' -> flag(flag).decimal(reads.wasRead ? 1 : 0);
                 case 'l' -> flag(flag).decimal(reads.age);
@@ -228,7 +229,7 @@ final class MetaCodec {
 
     /** Returns the time to live as a {@code t} after this flag reports it. */
     private long ttlAfter(char flag, long ttl, boolean created) {
-        if (flag == 'T') {
+        if (flag == 'T' || flag == 'U') {
             return request.ttl;
         }
         return flag == 'N' && created ? flags.ttlOfN : ttl;

@@ -85,6 +85,10 @@ final class MetaFlags {
             case 'N', 'T', 'R' -> {
                 return readTime(flag, line.exptime(word, 1), touchesCreated);
             }
+            case 'U' -> {
+                request.ttl = Millis.ttl(line, word);
+                return request.ttl == Request.UNSET ? BAD_TOKEN : null;
+            }
             case 'C', 'E', 'J', 'D' -> {
                 return readNumber(flag, word);
             }
@@ -100,7 +104,7 @@ final class MetaFlags {
             case 'u' -> request.unobserved = true;
             case 'h', 'l' -> request.wantsHistory = true;
             // These shape the reply, but for P and L, which are hints to a proxy.
-            case 'c', 'f', 'k', 'q', 's', 't', 'v', 'P', 'L' -> {}
+            case 'c', 'd', 'f', 'k', 'q', 's', 't', 'v', 'P', 'L' -> {}
             default -> {
                 return UNKNOWN;
             }

@@ -1,0 +1,48 @@
+package dev.flagstone.server;
+
+import java.io.IOException;
+import java.time.Duration;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class MillisTest {
+    @RegisterExtension
+    final Servers servers = new Servers();
+
+    private Client client;
+
+    @BeforeEach
+    void connect() throws IOException {
+        client = servers.connect(servers.start(""));
+    }
+
+    @Test
+    void theServerTellsItsTime() throws IOException {
+        servers.clock.advance(Duration.ofMillis(7));
+        client.expect("flagstone", "FLAGSTONE millis=1800000000007");
+    }
+
+    @Test
+    void anItemLivesToTheMillisecond() throws IOException {
+        client.expect("ms k 1 U1500|v|mg k d t", "HD|HD d1500 t2");
+        servers.clock.advance(Duration.ofMillis(1499));
+        client.expect("mg k d|mg k U20 d", "HD d1|HD d20");
+        servers.clock.advance(Duration.ofMillis(20));
+        client.expect("mg k d", "EN");
+    }
+
+    @Test
+    void zeroIsDeadAndNoNumberIsADate() throws IOException {
+        client.expect("ms k 1|v|mg k d|ms k 1 U0|v|mg k d", "HD|HD d-1|HD|EN");
+        client.expect("ms k 1 U7776000000|v|mg k d", "HD|HD d7776000000");
+        client.expect("ms k 1 U1152921504606846976|v|mg k", "HD|HD");
+    }
+
+    @Test
+    void aTimeThatIsNoneIsRefused() throws IOException {
+        for (String flag : new String[] {"U", "U-1", "U1s", "U1152921504606846977", "U18446744073709551615"}) {
+            client.expect("mg k " + flag, "CLIENT_ERROR bad token in command line format");
+        }
+    }
+}
