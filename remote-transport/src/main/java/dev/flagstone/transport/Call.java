@@ -50,6 +50,9 @@ final class Call {
     long newTtl = Item.FOREVER;
     long expectedCas;
 
+    /** Whether the read may share a classic {@code gets} with its neighbours, which tells no time to live. */
+    boolean inBulk;
+
     // The result.
     /** Items with no higher version than this were cleared. */
     long horizon;
@@ -72,6 +75,10 @@ final class Call {
     long deadline;
     boolean sent;
     int opaque;
+    /** Whether the read is part of a {@code gets}, and whether it is the last. */
+    boolean listed;
+
+    boolean endsList;
     /** The call of the same batch that reads the marker for this one. */
     @Nullable
     Call markerReader;
@@ -91,6 +98,11 @@ final class Call {
         this.into = into;
         this.countsAsUse = countsAsUse;
         return this;
+    }
+
+    Call readInBulk(Bytes into) {
+        inBulk = true;
+        return read(into, true);
     }
 
     Call write(Write write) {

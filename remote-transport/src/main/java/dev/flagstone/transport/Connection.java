@@ -36,6 +36,8 @@ final class Connection {
     /** After so long a silence, it is worth a system call to learn whether the server has hung up. */
     private static final long IDLE_NANOS = 2_000_000;
 
+    private static final int MAX_YIELDS = 2;
+
     final Dialect dialect;
 
     /** Items with no higher version than this were written under another server list. */
@@ -45,6 +47,7 @@ final class Connection {
     private final Requests requests;
     private final Replies replies;
     private final long graceNanos;
+    private final Yielding yielding = new Yielding();
     private final AtomicBoolean led = new AtomicBoolean();
     private final AtomicInteger calls = new AtomicInteger();
     private final AtomicReference<Call> tail;
@@ -91,10 +94,15 @@ final class Connection {
     /** Returns when the call, and each before it, has its result or its failure. An interrupt is kept for later. */
     void await(Call call) {
         boolean interrupted = false;
-        call.waiter = Thread.currentThread();
+        int yields = 0;
         while (!call.done) {
             if (!led.get() && led.compareAndSet(false, true)) {
                 lead(call);
+            } else if (yields < MAX_YIELDS && yielding.tryAmong(calls.get())) {
+                yields++;
+            } else if (call.waiter == null) {
+                // Look once more after this, or the leader's last search might pass this caller by.
+                call.waiter = Thread.currentThread();
             } else {
                 LockSupport.park(this);
                 interrupted |= Thread.interrupted();
@@ -143,15 +151,15 @@ final class Connection {
         long graceEnd = now + graceNanos;
         while (own != null && !own.done) {
             boolean justSent = flush();
-            if (justSent && lastSent != head) {
-                graceEnd = System.nanoTime() + graceNanos;
-            }
-            Call oldest = head.next;
-            if (oldest == null) {
+            if (head == lastSent) {
                 // A caller has taken its place before this one, and is about to link it.
                 Thread.yield();
                 continue;
             }
+            if (justSent) {
+                graceEnd = System.nanoTime() + graceNanos;
+            }
+            Call oldest = requireNonNull(head.next);
             long deadline = graceEnd - oldest.deadline > 0 ? graceEnd : oldest.deadline;
             if (justSent || !wire.receive()) {
                 wire.await(deadline);

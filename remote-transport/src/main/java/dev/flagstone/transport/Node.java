@@ -43,6 +43,7 @@ final class Node {
     private volatile @Nullable Wire wire;
     private volatile @Nullable Connection connection;
     private volatile @Nullable ServerException problem;
+    private volatile boolean wanted;
     private volatile boolean closed;
 
     Node(Server server, Timing timing, Membership membership) {
@@ -87,7 +88,7 @@ final class Node {
             if (failure instanceof SocketTimeoutException || Thread.currentThread() == keeper) {
                 throw new ServerException(server, "is down. " + (failure == null ? "" : reason(failure)), failure);
             }
-            LockSupport.unpark(keeper);
+            wake();
             if (!rounds.awaitMoreThan(round, deadline)) {
                 throw new ServerException(server, "was not ready within " + timing.timeout() / 1_000_000 + " ms.");
             }
@@ -132,7 +133,9 @@ final class Node {
 
     Call check(Call call) {
         if (call.failure != null) {
-            LockSupport.unpark(keeper);
+            if (Thread.currentThread() != keeper) {
+                wake();
+            }
             String doubt = call.isHarmless() ? "" : " The write may or may not have been applied.";
             throw new ServerException(server, "failed. " + reason(call.failure) + doubt, call.failure);
         }
@@ -146,20 +149,33 @@ final class Node {
         long interval = Math.min(timing.lease() / 4, MAX_ROUND_INTERVAL);
         long backOff = MIN_BACK_OFF;
         while (!closed) {
+            wanted = false;
             boolean succeeded = tryRound();
             rounds.advance();
             if (succeeded) {
                 backOff = MIN_BACK_OFF;
                 leases.forEach(RemoteLease::renew);
-                LockSupport.parkNanos(interval);
+                rest(interval);
             } else {
-                LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(backOff / 2, backOff));
+                rest(ThreadLocalRandom.current().nextLong(backOff / 2, backOff));
                 backOff = Math.min(2 * backOff, Math.min(MAX_BACK_OFF, Math.max(MIN_BACK_OFF, interval)));
             }
-            // Whoever interrupts all of a JVM's threads must not make this one spin.
-            Thread.interrupted();
         }
         hangUp();
+    }
+
+    private void wake() {
+        wanted = true;
+        LockSupport.unpark(keeper);
+    }
+
+    /** The permit to unpark is no signal here: the keeper parks in its own calls too. */
+    private void rest(long nanos) {
+        long end = System.nanoTime() + nanos;
+        for (long left = nanos; left > 0 && !wanted && !closed; left = end - System.nanoTime()) {
+            Thread.interrupted();
+            LockSupport.parkNanos(this, left);
+        }
     }
 
     private boolean tryRound() {
@@ -235,7 +251,7 @@ final class Node {
     void close() {
         closed = true;
         hangUp();
-        LockSupport.unpark(keeper);
+        wake();
         if (!backlog.isEmpty()) {
             LOG.log(Level.WARNING, "Server {0} has missed writes of this JVM, and may serve old values", server);
         }

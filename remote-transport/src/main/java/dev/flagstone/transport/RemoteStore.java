@@ -157,7 +157,7 @@ final class RemoteStore implements Store {
         boolean[] found = new boolean[keys.size()];
         Bulk.run(
                 slots(keys),
-                (i, slot) -> slot.newCall().read(into.get(i), true),
+                (i, slot) -> slot.newCall().readInBulk(into.get(i)),
                 (i, slot, call) -> found[i] = slot.found(call, into.get(i)),
                 (slot, e) -> bypass(e));
         return found;

@@ -1,9 +1,14 @@
 package dev.flagstone.transport;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
+
+import dev.flagstone.engine.Bytes;
 import dev.flagstone.engine.Item;
 import dev.flagstone.transport.Call.Status;
 import dev.flagstone.transport.Call.Write;
 import java.net.ProtocolException;
+import java.util.Arrays;
 
 /**
  * Reads the replies to calls, in the order in which {@link Requests} wrote them. Anything that is not a possible reply
@@ -17,6 +22,7 @@ final class Replies {
     private static final int NS = 'N' << 8 | 'S';
     private static final int EX = 'E' << 8 | 'X';
     private static final int SERVER_ERROR = 'S' << 8 | 'E';
+    private static final byte[] VALUE = "VALUE ".getBytes(US_ASCII);
     private static final long ABSENT = Long.MIN_VALUE;
 
     private enum Step {
@@ -54,12 +60,15 @@ final class Replies {
             step = Step.READ;
         }
         if (step == Step.READ) {
-            if (call.reads && !readItem(call)) {
+            if (call.reads && !(call.listed ? readListed(call) : readItem(call))) {
                 return false;
             }
             step = Step.WRITE;
         }
         if (call.write != null && !(call.write == Write.HELLO ? readWelcome(call) : readStatus(call))) {
+            return false;
+        }
+        if (call.endsList && !readEndOfList()) {
             return false;
         }
         step = Step.MARKER;
@@ -93,9 +102,42 @@ final class Replies {
         call.cas = cas;
         call.flags = (int) flags;
         call.ttl = ttl == -1 ? Item.FOREVER : Math.min(ttl, Entry.MAX_TTL / dialect.tick()) * dialect.tick();
-        if (call.into == null) {
-            return skipLine();
+        return call.into == null ? skipLine() : readValue(call.into);
+    }
+
+    /** {@code VALUE key flags size cas}. If the line is that of a later key, or the end, this one has missed. */
+    private boolean readListed(Call call) throws ProtocolException {
+        if (!findLine()) {
+            return false;
         }
+        int key = in.start + VALUE.length;
+        expect((key < lineEnd && standsAt(in.start, VALUE)) || line().equals("END"));
+        at = key + call.key.length;
+        if (at >= lineEnd || in.array[at] != ' ' || !standsAt(key, call.key)) {
+            return true;
+        }
+        flags = nextNumber();
+        size = nextNumber();
+        call.cas = nextNumber();
+        expect(call.cas > 0 && flags >>> Integer.SIZE == 0 && at == lineEnd);
+        call.flags = (int) flags;
+        call.ttl = Item.FOREVER;
+        return readValue(requireNonNull(call.into));
+    }
+
+    private boolean readEndOfList() throws ProtocolException {
+        if (!findLine()) {
+            return false;
+        }
+        expect(line().equals("END"));
+        return skipLine();
+    }
+
+    private boolean standsAt(int position, byte[] bytes) {
+        return Arrays.equals(in.array, position, position + bytes.length, bytes, 0, bytes.length);
+    }
+
+    private boolean readValue(Bytes into) throws ProtocolException {
         expect(size >= 0 && size <= dialect.maxItemSize());
         int value = lineEnd + 2;
         int length = (int) size;
@@ -103,7 +145,7 @@ final class Replies {
             return false;
         }
         expect(in.array[value + length] == '\r' && in.array[value + length + 1] == '\n');
-        call.into.set(in.array, value, length);
+        into.set(in.array, value, length);
         in.skip(value + length + 2 - in.start);
         return true;
     }
@@ -161,8 +203,7 @@ final class Replies {
         }
         at = in.start + 2;
         if (code == VA) {
-            expect(array[at++] == ' ');
-            size = number();
+            size = nextNumber();
         }
         cas = ABSENT;
         flags = ABSENT;
@@ -182,6 +223,11 @@ final class Replies {
         // memcached 1.6.18 does not echo the token on a miss.
         expect(opaque == call.opaque || (opaque == ABSENT && code == EN));
         return true;
+    }
+
+    private long nextNumber() throws ProtocolException {
+        expect(in.array[at++] == ' ');
+        return number();
     }
 
     private long number() throws ProtocolException {

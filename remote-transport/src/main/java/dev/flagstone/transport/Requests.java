@@ -7,6 +7,7 @@ import dev.flagstone.engine.Item;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Writes calls as meta commands. Each command has exactly one reply, which {@link Replies} reads. */
 final class Requests {
@@ -20,6 +21,7 @@ final class Requests {
     private final InstantSource wallClock;
     private final List<Call> markerReaders = new ArrayList<>();
     private int opaque;
+    private @Nullable Call lastListed;
 
     Requests(Buffer out, Dialect dialect, InstantSource wallClock) {
         this.out = out;
@@ -32,6 +34,7 @@ final class Requests {
      * marker serves them all.
      */
     void endBatch() {
+        endList();
         markerReaders.clear();
     }
 
@@ -42,6 +45,11 @@ final class Requests {
         if (call.marker != null) {
             readMarker(call, call.marker);
         }
+        if (call.inBulk && !millis) {
+            list(call);
+            return;
+        }
+        endList();
         if (call.reads) {
             out.put("mg ").put(call.key).put(millis ? " c f d" : " c f t");
             if (call.into != null) {
@@ -62,6 +70,21 @@ final class Requests {
         }
     }
 
+    /** memcached serves the keys of one {@code gets} twice as fast as a meta command for each. */
+    private void list(Call call) {
+        out.put(lastListed == null ? "gets " : " ").put(call.key);
+        call.listed = true;
+        lastListed = call;
+    }
+
+    private void endList() {
+        if (lastListed != null) {
+            lastListed.endsList = true;
+            lastListed = null;
+            out.put("\r\n");
+        }
+    }
+
     private void readMarker(Call call, byte[] marker) {
         for (int i = markerReaders.size() - 1; i >= 0; i--) {
             if (markerReaders.get(i).marker == marker) {
@@ -70,6 +93,7 @@ final class Requests {
             }
         }
         markerReaders.add(call);
+        endList();
         out.put("mg ").put(marker).put(" c N0");
         endLine();
     }

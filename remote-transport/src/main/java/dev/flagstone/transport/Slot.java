@@ -19,10 +19,14 @@ final class Slot {
     /** The bytes of an item that are not the value's, unless the key is long. */
     static final int OVERHEAD = KeyLayout.MAX_NAME + SERVER_HEADER + Envelope.MAX_SIZE;
 
+    private static final int MAX_CONFLICTS = 10_000;
+
     final Node node;
     final KeyLayout layout;
     final byte[] name;
     final byte @Nullable [] longKey;
+
+    private int conflicts;
 
     Slot(Node node, KeyLayout layout, byte[] name, byte @Nullable [] longKey) {
         this.node = node;
@@ -51,6 +55,9 @@ final class Slot {
         }
         Entry entry = new Entry(call, into, node);
         entry.describe(into);
+        if (call.listed && entry.envelope.deadline == Item.FOREVER) {
+            into.ttl(Item.KEEP_TTL);
+        }
         return entry.live;
     }
 
@@ -108,7 +115,7 @@ final class Slot {
                 return seen.live ? Outcome.EXISTS : Outcome.NOT_FOUND;
             }
             Draft draft = Draft.of(this, item, seen);
-            Call call = seen.live ? write(draft, seen.cas, seen.horizon) : node.call(draft.swap(seen.cas));
+            Call call = seen.live ? write(draft, seen.cas, seen.horizon) : attempt(draft.swap(seen.cas));
             if (call.status == Status.DONE) {
                 seen.describe(old);
                 item.version(call.answer);
@@ -136,7 +143,7 @@ final class Slot {
     Call delete(long cas) {
         Call call = new Call(name, null).write(Write.DELETE);
         call.expectedCas = cas;
-        return node.call(call);
+        return attempt(call);
     }
 
     Outcome touch(long version, long ttl) {
@@ -174,14 +181,25 @@ final class Slot {
      */
     Call write(Draft draft, long cas, long horizon) {
         if (layout.marker == null) {
-            return node.call(draft.swap(cas));
+            return attempt(draft.swap(cas));
         }
         if (!layout.shared || draft.isLocked() || horizon() != horizon) {
-            return node.call(draft.asOf(horizon).swap(cas));
+            return attempt(draft.asOf(horizon).swap(cas));
         }
-        Call call = node.call(draft.swap(cas));
+        Call call = attempt(draft.swap(cas));
         if (call.status == Status.DONE && horizon() != horizon) {
             delete(call.answer);
+        }
+        return call;
+    }
+
+    /** Makes a conditional write, and keeps the loop around it from being endless. */
+    private Call attempt(Call write) {
+        Call call = node.call(write);
+        conflicts = call.status == Status.CONFLICT ? conflicts + 1 : 0;
+        if (conflicts >= MAX_CONFLICTS) {
+            throw new ServerException(
+                    node.server, "has turned a conditional write down " + conflicts + " times in a row.");
         }
         return call;
     }

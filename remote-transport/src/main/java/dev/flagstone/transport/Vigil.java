@@ -1,6 +1,7 @@
 package dev.flagstone.transport;
 
 import dev.flagstone.engine.Item;
+import dev.flagstone.transport.Call.Status;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -56,7 +57,10 @@ final class Vigil {
             if (!hasLapsed(entry.envelope)) {
                 return null;
             }
-            slot.write(Draft.again(slot, entry, into), entry.cas, entry.horizon);
+            Status status = slot.write(Draft.again(slot, entry, into), entry.cas, entry.horizon).status;
+            if (status == Status.FULL || status == Status.TOO_LARGE) {
+                slot.delete(entry.cas);
+            }
         }
     }
 

@@ -23,7 +23,7 @@ class CrowdTest extends Rig {
     @Test
     void thousandsOfCallersOnTwoServersEachGetTheirOwnReplies() throws ReflectiveOperationException {
         Store store = open(fleet(
-                own(Backend.flagstone()).address(), own(Backend.flagstone()).address()));
+                own(Backend.flagstone()).address(), own(Backend.memcached()).address()));
         ExecutorService threads = Runtime.version().feature() >= 21
                 ? (ExecutorService) Executors.class
                         .getMethod("newVirtualThreadPerTaskExecutor")

@@ -162,6 +162,15 @@ class FaultTest extends Rig {
     }
 
     @Test
+    void aConditionalWriteThatIsAlwaysTurnedDownGivesUp() {
+        Store store = open(fleet(server.address()));
+        assertThat(server.ask("set c:k 0 0 1\r\nv\r\ndelete c:k 1000")).isEqualTo("STORED\r\nDELETED\r\n");
+        assertThatExceptionOfType(ServerException.class)
+                .isThrownBy(() -> store.lock(key("k"), null))
+                .withMessageContaining("10000 times in a row");
+    }
+
+    @Test
     void anInterruptNeitherBreaksTheConnectionNorIsLost() {
         Store store = open(fleet(link.address()));
         inParallel(8, thread -> {

@@ -205,7 +205,9 @@ abstract class RemoteContract extends StoreContract {
 
     @Test
     void bulkCallsLargerThanAnySocketBufferGoThrough() {
-        List<Key> keys = IntStream.range(0, 3_000).mapToObj(i -> key(i)).toList();
+        List<Key> keys = IntStream.range(0, 3_000)
+                .mapToObj(i -> key("k".repeat(i % 300) + i))
+                .toList();
         List<Item> items = IntStream.range(0, 3_000)
                 .mapToObj(i -> Item.of(noise(i, i % 100 == 0 ? 300_000 : i)))
                 .toList();
@@ -218,6 +220,21 @@ abstract class RemoteContract extends StoreContract {
                         Arrays.equals(read.get(i).toByteArray(), items.get(i).toByteArray()));
         assertThat(store.deleteAll(keys)).containsOnly(Outcome.DELETED);
         assertThat(store.getAll(keys, read)).containsOnly(false);
+    }
+
+    @Test
+    void getAllTellsSimilarAndRepeatedKeysApartAndHidesWhatIsDead() {
+        store.put(key("cleared"), item("dead"));
+        store.clear();
+        store.put(key("expired"), item("dead", 100));
+        Stream.of("a", "abc").forEach(name -> store.put(key(name), item("of " + name)));
+        advance(100);
+        List<String> names = List.of("ab", "abc", "cleared", "a", "expired", "a", "abcd");
+        List<Item> read = Stream.generate(Item::new).limit(7).toList();
+
+        assertThat(store.getAll(names.stream().map(name -> key(name)).toList(), read))
+                .containsExactly(false, true, false, true, false, true, false);
+        assertThat(IntStream.of(1, 3, 5).mapToObj(i -> text(read.get(i)))).containsExactly("of abc", "of a", "of a");
     }
 
     @Test

@@ -92,7 +92,28 @@ class WireFormatTest extends Rig {
                 mg ~~47DEQpj8:c: c N0
                 mg c:k c f t v
                 mg ~~47DEQpj8:c: c N0
+                gets c:k c:x
+                mg ~~47DEQpj8:c: c N0
                 mg c:k c f t v u
+                md c:k
+                md ~~47DEQpj8:c:
+                """);
+    }
+
+    @Test
+    void commandsForFlagstonesServer() {
+        assertThat(commands(own(Backend.flagstone()))).isEqualTo("""
+                mg ~~47DEQpj8:c: c N0
+                mg c:k c f d u
+                ms c:k 1 c F2048 U60500
+                v
+                mg ~~47DEQpj8:c: c N0
+                mg c:k c f d v
+                mg ~~47DEQpj8:c: c N0
+                mg c:k c f d v
+                mg c:x c f d v
+                mg ~~47DEQpj8:c: c N0
+                mg c:k c f d v u
                 md c:k
                 md ~~47DEQpj8:c:
                 """);
@@ -106,6 +127,7 @@ class WireFormatTest extends Rig {
         link.requests.setLength(0);
         store.put(key("k"), item);
         get(store, "k");
+        store.getAll(List.of(key("k"), key("x")), List.of(new Item(), new Item()));
         store.delete(key("k"));
         store.clear();
         return link.requests
@@ -120,7 +142,7 @@ class WireFormatTest extends Rig {
         Store store = open(fleet(link.address()));
         StringBuilder held = new StringBuilder();
         link.onRequest = request -> {
-            boolean hold = request.contains("mg c:") && link.requests.indexOf("c:99 ") < 0;
+            boolean hold = request.contains(" c:") && link.requests.indexOf(" c:99") < 0;
             String pass = hold ? "" : held + request;
             held.replace(0, held.length(), hold ? held + request : "");
             return pass;
