@@ -42,10 +42,12 @@ final class Chain {
     static int pagesNeeded(Slabs slabs, int length) {
         int pages = 0;
         int lastChunkSize = 0;
+        int ofThatSize = 0;
         for (int remaining = length, header = HEAD_SIZE; remaining > 0; header = PART_SIZE) {
             int size = pieceSize(header, remaining);
             int chunkSize = slabs.chunkSize(size);
-            if (slabs.freeChunks(size) < (chunkSize == lastChunkSize ? 2 : 1)) {
+            ofThatSize = chunkSize == lastChunkSize ? ofThatSize + 1 : 1;
+            if (slabs.freeChunks(size) < ofThatSize) {
                 pages++;
             }
             lastChunkSize = chunkSize;
