@@ -77,14 +77,14 @@ final class AdaptivePolicy implements Policy {
     }
 
     @Override
-    public long step() {
+    public long step(boolean maySpare) {
         long candidate = window.size() >= leastWindow() || main.size() == 0 ? window.oldest() : NONE;
-        if (candidate != NONE && countUse(candidate)) {
+        if (maySpare && candidate != NONE && countUse(candidate)) {
             window.rotate();
             return NONE;
         }
         long victim = main.oldest();
-        if (victim != NONE && countUse(victim)) {
+        if (maySpare && victim != NONE && countUse(victim)) {
             main.rotate();
             return NONE;
         }

@@ -204,11 +204,10 @@ final class Items {
         return OffHeap.getLong(address, wholeSize(address, state) - Long.BYTES);
     }
 
-    static void moveReferences(long from, long to) {
+    static void copyReferences(long from, long to) {
         long state = Header.state(from);
         if (Header.has(state, HAS_REFERENCES)) {
             setReferences(to, reference(from, state, KEY_REFERENCE), reference(from, state, VALUE_REFERENCE));
-            setReferences(from, null, null);
         }
     }
 

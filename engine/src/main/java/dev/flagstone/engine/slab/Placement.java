@@ -92,7 +92,7 @@ final class Placement {
                 table.store.giveEntries(1);
             }
         }
-        return ready ? Room.READY : fromOtherShards(table, table.cost(length, traits, true));
+        return ready ? Room.READY : fromOtherShards(table, length, traits, true);
     }
 
     private Room roomBeside(long old, Table table, int length, int traits) {
@@ -103,11 +103,12 @@ final class Placement {
         Header.setTrait(old, Header.REWRITTEN, true);
         return sweepUntilAffordable(table, length, traits, false)
                 ? Room.LOOK_AGAIN
-                : fromOtherShards(table, table.cost(length, traits, false));
+                : fromOtherShards(table, length, traits, false);
     }
 
     private boolean sweepUntilAffordable(Table table, int length, int traits, boolean newKey) {
         Shard shard = table.shard;
+        long since = shard.sweep.round();
         for (boolean first = true; ; first = false) {
             long cost = table.cost(length, traits, newKey);
             if (cost == 0 || shard.purse.afford(cost)) {
@@ -116,25 +117,37 @@ final class Placement {
             if (cost > MAX_LOCAL_COST || (first && reclaimer.hasDead()) || !reclaimer.maySweep(shard)) {
                 return false;
             }
-            shard.sweep.step();
+            shard.sweep.step(since);
             shard.compact();
         }
     }
 
-    private Room fromOtherShards(Table table, long cost) {
-        return reclaimer.reapFor(table.shard) || reclaimer.fund(table.shard, cost) ? Room.LOOK_AGAIN : Room.NONE_LEFT;
+    private Room fromOtherShards(Table table, int length, int traits, boolean newKey) {
+        Shard shard = table.shard;
+        if (reclaimer.reapFor(shard)) {
+            return Room.LOOK_AGAIN;
+        }
+        long cost = table.cost(length, traits, newKey);
+        // What cannot fit even then must not cost the others their items.
+        if (cost > MAX_LOCAL_COST && !reclaimer.couldFund(cost)) {
+            return Room.NONE_LEFT;
+        }
+        // Where pinned items keep every page in use, evictions free no page, but they may free the chunk.
+        return reclaimer.fund(shard, cost) || shard.purse.afford(table.cost(length, traits, newKey))
+                ? Room.LOOK_AGAIN
+                : Room.NONE_LEFT;
     }
 
     /** Evicts an item of this table and keeps its entry, unless the table is far short of its share. */
     private Room freeEntry(Table table, long maxEntries) {
-        if (reclaimer.reapFor(table.shard)) {
+        if (table.store.hasHadDeadlines() && reclaimer.reapFor(table.shard)) {
             return Room.LOOK_AGAIN;
         }
         if (table.policy() == null) {
             return Room.NONE_LEFT;
         }
         if (table.size() > maxEntries / tables.length / 2) {
-            evict(table);
+            table.evict();
             return Room.READY;
         }
         table.shard.unlock();
@@ -155,18 +168,11 @@ final class Placement {
         largest.shard.lock();
         try {
             if (largest.hasEvictable()) {
-                evict(largest);
+                largest.evict();
                 largest.store.giveEntries(1);
             }
         } finally {
             largest.shard.unlock();
-        }
-    }
-
-    private static void evict(Table table) {
-        boolean evicted = false;
-        while (!evicted) {
-            evicted = table.step();
         }
     }
 }

@@ -21,7 +21,7 @@ interface Policy {
     void replaced(long item, long replacement);
 
     /** Looks at the next item of a table that has one. Returns the item to evict, or none if it spared one. */
-    long step();
+    long step(boolean maySpare);
 
     /** Returns the tag of the item that the last step gave up. */
     int victimTag();

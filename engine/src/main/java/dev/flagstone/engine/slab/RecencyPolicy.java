@@ -27,9 +27,9 @@ final class RecencyPolicy implements Policy {
     }
 
     @Override
-    public long step() {
+    public long step(boolean maySpare) {
         long oldest = queue.oldest();
-        if (Policy.takeUse(oldest)) {
+        if (maySpare && Policy.takeUse(oldest)) {
             queue.rotate();
             return OffHeap.NONE;
         }

@@ -23,7 +23,7 @@ final class Reclaimer {
 
     private volatile long slowestRound;
 
-    /** Until then writers leave dead items to the background, because some had to wait and would be met again. */
+    /** Until then writers leave dead items to the background, because a listener is behind with many of them. */
     private volatile long pausedUntil;
 
     Reclaimer(Shard[] shards, Budget budget, Clock clock, AtomicLong earliestDeadline) {
@@ -107,10 +107,7 @@ final class Reclaimer {
         collecting.lock();
         long collected = 0;
         try {
-            // What cannot fit even then must not cost the others their items.
-            if (bytes <= budget.limit() - pinnedBytes()) {
-                collected = collect(bytes);
-            }
+            collected = collect(bytes);
         } finally {
             // In this order the next collector finds the memory in an item, and never in flight.
             locked.lock();
@@ -135,20 +132,26 @@ final class Reclaimer {
     }
 
     private long collect(long bytes) {
+        long since = slowest().sweep.round();
         long collected = budget.take(bytes, 1);
-        for (boolean more = true; more && collected < bytes; collected += budget.take(bytes - collected, 1)) {
-            Shard shard = slowest();
-            shard.lock();
-            try {
-                more = shard.evictable > 0;
-                for (int i = 0; i < STEPS_PER_LOCK && shard.purse.isEmpty() && shard.sweep.step(); i++) {
-                    shard.compact();
+        try {
+            for (boolean more = true; more && collected < bytes; collected += budget.take(bytes - collected, 1)) {
+                Shard shard = slowest();
+                shard.lock();
+                try {
+                    more = shard.evictable > 0;
+                    for (int i = 0; i < STEPS_PER_LOCK && shard.purse.isEmpty() && shard.sweep.step(since); i++) {
+                        shard.compact();
+                    }
+                    collected += shard.purse.withdraw(bytes - collected);
+                } finally {
+                    shard.unlock();
                 }
-                collected += shard.purse.withdraw(bytes - collected);
-            } finally {
-                shard.unlock();
+                more = more || hasEvictable();
             }
-            more = more || hasEvictable();
+        } catch (RuntimeException | Error e) {
+            budget.give(collected);
+            throw e;
         }
         return collected;
     }
@@ -165,12 +168,12 @@ final class Reclaimer {
         return false;
     }
 
-    /** An estimate, since it takes no lock. */
-    private long pinnedBytes() {
-        long bytes = 0;
+    /** Returns whether evicting all would free so many bytes. An estimate, since it takes no lock. */
+    boolean couldFund(long bytes) {
+        long pinned = 0;
         for (Shard shard : shards) {
-            bytes += shard.pinnedBytes;
+            pinned += shard.pinnedBytes;
         }
-        return bytes;
+        return bytes <= budget.limit() - pinned;
     }
 }

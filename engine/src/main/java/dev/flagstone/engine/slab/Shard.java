@@ -26,7 +26,7 @@ final class Shard {
     /** How many items here a policy may evict. */
     long evictable;
 
-    /** What the other items take. */
+    /** What the other items take, and their indexes. */
     long pinnedBytes;
 
     Shard(Budget budget, SizeClasses classes, KeyHash hash, Deadlines deadlines) {
@@ -85,12 +85,12 @@ final class Shard {
         return tag;
     }
 
-    /** Reclaims the dead items of the page that is due first, if one is. Returns false if one of them has to wait. */
+    /** Reclaims the dead items of the page that is due first, if one is. Returns false if a listener is behind. */
     boolean reapPage(long now) {
         if (deadlines.earliest() > now) {
             return true;
         }
-        boolean complete = true;
+        boolean allReady = true;
         Page page = deadlines.first();
         int chunkSize = slabs.chunkSize(page);
         long earliest = Clock.NEVER;
@@ -100,14 +100,18 @@ final class Shard {
             if (Header.isItem(state)) {
                 if (Header.deadline(state) > now) {
                     earliest = Math.min(earliest, Header.deadline(state));
-                } else if (!tableOf(chunk).reap(chunk)) {
-                    earliest = Math.min(earliest, now + POSTPONE_MILLIS);
-                    complete = false;
+                } else {
+                    Table table = tableOf(chunk);
+                    boolean ready = table.isListenerReady();
+                    if (!ready || !table.reap(chunk)) {
+                        earliest = Math.min(earliest, now + POSTPONE_MILLIS);
+                    }
+                    allReady &= ready;
                 }
             }
         }
         deadlines.set(page, earliest);
-        return complete;
+        return allReady;
     }
 
     private void moved(long from, long to) {

@@ -13,14 +13,17 @@ final class SlabLease implements Lease {
     private final Key key;
     private final KeyLock lock;
     private final long deadlineSeen;
+    private final int[] depth;
     private boolean written;
     private boolean closed;
 
-    SlabLease(Table table, Key key, KeyLock lock, long deadlineSeen) {
+    SlabLease(Table table, Key key, KeyLock lock, long deadlineSeen, int[] depth) {
         this.table = table;
         this.key = key;
         this.lock = lock;
         this.deadlineSeen = deadlineSeen;
+        this.depth = depth;
+        depth[0]++;
     }
 
     @Override
@@ -80,6 +83,7 @@ final class SlabLease implements Lease {
     public void close() {
         if (!closed) {
             closed = true;
+            depth[0]--;
             table.shard.lock();
             table.locks.unlockWithShard(lock);
         }

@@ -36,6 +36,7 @@ final class SlabStore implements Store {
     final @Nullable Budget entries;
     private final int maxValueSize;
     private volatile @Nullable ExpiryListener listener;
+    private volatile boolean hasHadDeadlines;
     private volatile boolean closed;
 
     SlabStore(
@@ -194,7 +195,7 @@ final class SlabStore implements Store {
             }
             long deadline = Math.min(Clock.deadline(now, ttlMillis), Items.limit(item));
             Header.setDeadline(item, deadline);
-            table.shard.deadlines.note(item, deadline);
+            table.noteDeadline(item, deadline);
             return Outcome.UPDATED;
         } finally {
             table.shard.unlock();
@@ -215,6 +216,11 @@ final class SlabStore implements Store {
         long hash = hashOf(key);
         Table table = tableOf(hash);
         int tag = Index.tag(hash);
+        int[] depth = Nesting.depth();
+        // A batch holds many leases at one depth of the stack, but waits only for its first.
+        if (wait) {
+            Nesting.ensureStack(depth[0]);
+        }
         KeyLock unowned = null;
         table.shard.lock();
         try {
@@ -229,8 +235,8 @@ final class SlabStore implements Store {
                 table.copy(item, key, into);
                 OffHeap.mark(item, true);
             }
-            Lease lease =
-                    new SlabLease(table, key, unowned, item == NONE ? Placement.NEW_KEY : Header.deadlineOf(item));
+            long deadline = item == NONE ? Placement.NEW_KEY : Header.deadlineOf(item);
+            Lease lease = new SlabLease(table, key, unowned, deadline, depth);
             unowned = null;
             return lease;
         } finally {
@@ -296,6 +302,17 @@ final class SlabStore implements Store {
     @Nullable
     ExpiryListener listener() {
         return listener;
+    }
+
+    /** If not, no dead item holds one of its entries, and a write need not wait for those of other stores. */
+    boolean hasHadDeadlines() {
+        return hasHadDeadlines;
+    }
+
+    void noteDeadline() {
+        if (!hasHadDeadlines) {
+            hasHadDeadlines = true;
+        }
     }
 
     void giveEntries(int count) {

@@ -11,6 +11,9 @@ import java.util.List;
 final class Sweep {
     private static final int ROUNDS_PER_LAP = 32;
 
+    /** Two laps find a victim unless readers mark all items as fast as the hand clears them. */
+    private static final int ROUNDS_OF_PATIENCE = 3 * ROUNDS_PER_LAP;
+
     private final Iterable<Table> tables;
     private final List<Share> shares = new ArrayList<>();
     private int position;
@@ -36,8 +39,8 @@ final class Sweep {
         return round;
     }
 
-    /** Takes one step, which may evict an item. Returns false if instead the round ended. */
-    boolean step() {
+    /** Takes one step for a writer that has waited since some round. It may evict. Returns false if the round ended. */
+    boolean step(long waitingSince) {
         long done = round;
         long roundOfLap = done % ROUNDS_PER_LAP + 1;
         if (shares.isEmpty()) {
@@ -51,7 +54,7 @@ final class Sweep {
             Share share = shares.get(position);
             if (share.steps < share.items * roundOfLap / ROUNDS_PER_LAP && share.table.hasEvictable()) {
                 share.steps++;
-                if (share.table.step()) {
+                if (share.table.step(done - waitingSince < ROUNDS_OF_PATIENCE)) {
                     share.table.store.giveEntries(1);
                 }
                 return true;

@@ -22,6 +22,10 @@ final class Table {
     private final Eviction eviction;
     private @Nullable Policy policy;
     private int sizeAtResize;
+
+    /** The homes that the last {@link #cost} allowed for, or 0. Asking twice could give two answers. */
+    private int plannedHomes;
+
     private long bytes;
     private long evictions;
     private long expirations;
@@ -78,18 +82,18 @@ final class Table {
     /** Overwrites an item that the new one {@linkplain Items#fits fits}. */
     void rewrite(long old, Key key, Item item, long state, long limit) {
         Items.rewrite(old, key, item, successorState(old, state), limit);
-        shard.deadlines.note(old, Header.deadline(state));
+        noteDeadline(old, Header.deadline(state));
     }
 
     /** Stores an item in new chunks. The purse must have afforded its {@link #cost}, and a new key have its entry. */
     void insert(long old, Key key, int tag, Item item, long state, long limit) {
-        if (old == NONE && wantedHomes() != 0) {
-            resize(wantedHomes());
+        if (plannedHomes != 0) {
+            resize(plannedHomes);
         }
         long address = Items.allocate(shard.slabs, key.length() + item.length(), (int) state);
         Items.write(address, key, item, old == NONE ? state : successorState(old, state), limit);
         OffHeap.mark(address, false);
-        shard.deadlines.note(address, Header.deadline(state));
+        noteDeadline(address, Header.deadline(state));
         account(1, Items.footprint(shard.slabs, address));
         if (old == NONE) {
             index.add(tag, address);
@@ -102,6 +106,13 @@ final class Table {
         }
     }
 
+    void noteDeadline(long item, long deadline) {
+        if (deadline != Clock.NEVER) {
+            store.noteDeadline();
+            shard.deadlines.note(item, deadline);
+        }
+    }
+
     private static long successorState(long old, long state) {
         return state | Header.REWRITTEN | (Header.state(old) & Header.IN_WINDOW);
     }
@@ -110,6 +121,7 @@ final class Table {
     long cost(int length, int traits, boolean newKey) {
         long cost = (long) Items.pagesNeeded(shard.slabs, length, traits) * Page.COST;
         int homes = newKey ? wantedHomes() : 0;
+        plannedHomes = homes;
         return homes == 0 ? cost : cost + index.costToResize(homes) + (policy == null ? 0 : policy.costToResize(homes));
     }
 
@@ -129,11 +141,14 @@ final class Table {
     }
 
     private void resize(int homes) {
-        sizeAtResize = size();
-        index.resize(homes, shard.purse);
+        // The policy goes first: if the heap runs out between the two, it is the index that asks for another try.
         if (policy != null) {
             policy.resize(homes, shard.purse);
         }
+        long before = index.cost();
+        index.resize(homes, shard.purse);
+        accountForIndex(index.cost() - before);
+        sizeAtResize = size();
     }
 
     void delete(long item, int tag) {
@@ -141,9 +156,17 @@ final class Table {
         store.giveEntries(1);
     }
 
+    /** Gives up one item, whose entry is then the caller's. Readers may mark items as fast as marks are cleared. */
+    void evict() {
+        long patience = 2L * size();
+        while (!step(patience > 0)) {
+            patience--;
+        }
+    }
+
     /** Lets the policy look at one item. Returns whether it gave one up, whose entry is then the caller's. */
-    boolean step() {
-        long victim = policy == null ? NONE : policy.step();
+    boolean step(boolean maySpare) {
+        long victim = policy == null ? NONE : policy.step(maySpare);
         if (policy == null || victim == NONE) {
             return false;
         }
@@ -170,8 +193,12 @@ final class Table {
 
     /** The holder of a key's lock has seen the item alive, and may yet replace it. */
     private boolean mayExpire(long item, int tag) {
+        return isListenerReady() && !locks.covers(item, tag);
+    }
+
+    boolean isListenerReady() {
         ExpiryListener listener = store.listener();
-        return (listener == null || listener.ready()) && !locks.covers(item, tag);
+        return listener == null || listener.ready();
     }
 
     private void expire(long item, int tag) {
@@ -204,8 +231,9 @@ final class Table {
 
     /** Follows an item's first chunk to where compaction has copied it. */
     void moved(long from, long to) {
+        // Readers may be at either place, so both hold the objects. The old page lets go of them when it is released.
+        Items.copyReferences(from, to);
         takeOver(from, to, shard.tagOf(from));
-        Items.moveReferences(from, to);
         OffHeap.mark(to, OffHeap.isMarked(from));
         shard.deadlines.note(to, Header.deadlineOf(to));
     }
@@ -220,10 +248,17 @@ final class Table {
     void clear() {
         locks.supersedeAll();
         store.giveEntries(size());
+        accountForIndex(-index.cost());
         index.clear(shard.purse, item -> account(-1, -Items.free(shard.slabs, item)));
         if (policy != null) {
             policy.resize(0, shard.purse);
             policy = Policy.of(eviction, shard);
+        }
+    }
+
+    private void accountForIndex(long cost) {
+        if (policy == null) {
+            shard.pinnedBytes += cost;
         }
     }
 

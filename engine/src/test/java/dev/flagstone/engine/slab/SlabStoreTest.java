@@ -8,6 +8,7 @@ import static dev.flagstone.engine.Fixtures.key;
 import static dev.flagstone.engine.Fixtures.text;
 import static dev.flagstone.engine.Fixtures.untilParked;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.flagstone.engine.Eviction;
@@ -24,6 +25,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -107,6 +109,36 @@ class SlabStoreTest extends StoreContract {
             mine.put(item("v"));
         }
         assertThat(other.join()).isEqualTo(Outcome.CREATED);
+    }
+
+    @Test
+    void leasesThatNestUntilTheStackOverflowsLeaveNothingLocked() {
+        for (int i = 0; i < 24; i++) {
+            int frames = i;
+            CompletableFuture<Outcome> run = new CompletableFuture<>();
+            Runnable overflow = () -> {
+                assertThatExceptionOfType(StackOverflowError.class).isThrownBy(() -> nest(-frames));
+                IntStream.range(0, 5_000).forEach(name -> store.delete(key(name)));
+                run.complete(store.put(key("k"), item("v")));
+            };
+            Thread thread = new Thread(null, overflow, "overflow", 256 << 10);
+            thread.setUncaughtExceptionHandler((failed, e) -> run.completeExceptionally(e));
+            thread.setDaemon(true);
+            thread.start();
+            await(run::isDone);
+            assertThat(run.join().applied()).isTrue();
+        }
+    }
+
+    /** Below zero it only uses up stack, so that the overflow falls in another place each time. */
+    @SuppressWarnings("InfiniteRecursion")
+    private void nest(int level) {
+        try (Lease lease = level < 0 ? null : store.lock(key(level), null)) {
+            if (lease != null) {
+                lease.put(item("v"));
+            }
+            nest(level + 1);
+        }
     }
 
     @Test

@@ -38,12 +38,16 @@ final class Structure {
 
     private void check(SlabMemory memory, Store... stores) {
         Map<Shard, Long> evictable = new HashMap<>();
+        Map<Shard, Long> pinned = new HashMap<>();
         for (Store store : stores) {
             long entries = 0;
             for (Table table : ((SlabStore) store).tables) {
                 check(table);
                 entries += table.size();
                 evictable.merge(table.shard, table.hasEvictable() ? table.size() : 0L, Long::sum);
+                if (table.policy() == null) {
+                    pinned.merge(table.shard, table.usage().bytes() + table.index.cost(), Long::sum);
+                }
             }
             Budget budget = ((SlabStore) store).entries;
             if (budget != null) {
@@ -52,6 +56,7 @@ final class Structure {
         }
         for (Shard shard : memory.shards) {
             assertThat(shard.evictable).isEqualTo(evictable.getOrDefault(shard, 0L));
+            assertThat(shard.pinnedBytes).isEqualTo(pinned.getOrDefault(shard, 0L));
             assertThat(shard.purse.isEmpty()).isTrue();
         }
         chunksByPage.forEach((page, count) -> assertThat(page.usedChunks).isEqualTo(count));
