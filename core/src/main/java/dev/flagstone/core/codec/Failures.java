@@ -26,6 +26,6 @@ final class Failures {
         if (message.endsWith(DISALLOWED)) {
             return message.replace(DISALLOWED, " is a live resource, or otherwise unsafe to copy. ") + Storable.ADVICE;
         }
-        return cause.toString();
+        return CodecException.quote(cause.toString());
     }
 }

@@ -3,6 +3,7 @@ package dev.flagstone.core.codec;
 import org.apache.fory.Fory;
 import org.apache.fory.reflect.ReflectionUtils;
 import org.apache.fory.resolver.SharedRegistry;
+import org.jspecify.annotations.Nullable;
 
 /** Sets up instances of Fory for one class loader. They share what they learn about classes, and generated code. */
 final class ForyFactory {
@@ -12,17 +13,21 @@ final class ForyFactory {
     private static final int MAX_CLASS_DESCRIPTION_BYTES = 1 << 20;
 
     private final ClassLoader loader;
+    private final @Nullable AllowedClasses allowed;
     private final SharedRegistry registry;
 
-    ForyFactory(ClassLoader loader) {
+    /** Without a list of allowed classes, the bytes are trusted. */
+    ForyFactory(ClassLoader loader, @Nullable AllowedClasses allowed) {
         ForyGlobals.tame();
         this.loader = loader;
+        this.allowed = allowed;
         registry = new SharedRegistry();
         Instantiators.applyTo(registry);
     }
 
     Marshaller newMarshaller() {
         ForyGlobals.forgetGetters();
+        ClassGate gate = new ClassGate(loader, allowed);
         Fory fory = Fory.builder()
                 .withXlang(false)
                 .withCompatible(true)
@@ -30,7 +35,7 @@ final class ForyFactory {
                 .serializeEnumByName(true)
                 .withDeserializeUnknownClass(false)
                 .requireClassRegistration(false)
-                .withTypeChecker((types, name) -> requireFound(name))
+                .withTypeChecker(gate)
                 .withJdkClassSerializableCheck(false)
                 .withMaxDepth(ObjectCodec.MAX_DEPTH)
                 .withMaxGraphMemoryBytes(Runtime.getRuntime().maxMemory())
@@ -45,14 +50,6 @@ final class ForyFactory {
         fory.getTypeResolver().finishRegistration();
         ReferenceWriter references = new ReferenceWriter(loader);
         ReflectionUtils.setObjectFieldValue(fory.getWriteContext(), "refWriter", references);
-        return new Marshaller(fory, references);
-    }
-
-    /** Keeps Fory from turning to the thread's context class loader. Lambdas and proxies are never read by name. */
-    private boolean requireFound(String name) {
-        if (Storable.find(name, loader) == null && !name.contains("$$Lambda") && !name.contains("$Proxy")) {
-            throw new CodecException("the cache manager's class loader, " + loader + ", does not find " + name + ".");
-        }
-        return true;
+        return new Marshaller(fory, references, gate);
     }
 }

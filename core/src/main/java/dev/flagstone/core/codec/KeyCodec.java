@@ -13,8 +13,9 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns the keys of a cache in this process into a {@link Key}, and back, so that equal keys are one key. These forms
- * never leave the process. Thread-safe.
+ * Turns the keys of a cache into a {@link Key}, and back, so that equal keys are one key. Thread-safe.
+ *
+ * <p>Keys for a server are {@link #canonical}. The forms of the other two kinds never leave the process:
  *
  * <pre>
  *   most strings                  | characters |               a plain key: equal exactly if the bytes are
@@ -38,17 +39,27 @@ public final class KeyCodec {
     private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.nativeOrder());
 
     private final @Nullable ObjectCodec objects;
+    private final @Nullable CanonicalKeys canonical;
 
-    private KeyCodec(@Nullable ObjectCodec objects) {
+    private KeyCodec(@Nullable ObjectCodec objects, @Nullable CanonicalKeys canonical) {
         this.objects = objects;
+        this.canonical = canonical;
     }
 
     public static KeyCodec byValue(ObjectCodec objects) {
-        return new KeyCodec(objects);
+        return new KeyCodec(objects, null);
     }
 
     public static KeyCodec byReference() {
-        return new KeyCodec(null);
+        return new KeyCodec(null, null);
+    }
+
+    /**
+     * Returns a codec whose keys are plain, the same in every JVM for equal keys, and never the same for others. A
+     * string is its UTF-8, and any other key begins with 0xFF.
+     */
+    public static KeyCodec canonical(ClassLoader loader, AllowedClasses allowed) {
+        return new KeyCodec(null, new CanonicalKeys(loader, allowed));
     }
 
     /**
@@ -57,7 +68,9 @@ public final class KeyCodec {
      * @throws CodecException if the key is too large or cannot be copied
      */
     public void encode(Object key, Key into) {
-        if (key instanceof String string) {
+        if (canonical != null) {
+            canonical.encode(key, into);
+        } else if (key instanceof String string) {
             encodeString(string, into);
         } else if (key instanceof Long number) {
             LONGS.set(begin(into, LONG, Long.BYTES), CONTENT, (long) number);
@@ -72,7 +85,15 @@ public final class KeyCodec {
         }
     }
 
+    /**
+     * Returns a key that equals the one that was encoded.
+     *
+     * @throws CodecException if the bytes are not a key, or name a class that is missing, changed or not allowed
+     */
     public Object decode(Key from) {
+        if (canonical != null) {
+            return canonical.decode(from);
+        }
         if (from.isObject()) {
             return objects != null ? objects.read(from, Key.HASH_BYTES) : Objects.requireNonNull(from.reference());
         }

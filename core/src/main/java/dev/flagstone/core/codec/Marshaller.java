@@ -26,14 +26,16 @@ final class Marshaller {
     private static final byte[] NO_BYTES = {};
 
     private final ReferenceWriter references;
+    private final ClassGate gate;
     private final WriteContext writer;
     private final ReadContext reader;
     private final Output output = new Output();
     private final MemoryBuffer input = MemoryBuffer.fromByteArray(NO_BYTES);
 
-    Marshaller(Fory fory, ReferenceWriter references) {
+    Marshaller(Fory fory, ReferenceWriter references, ClassGate gate) {
         TypeResolver types = fory.getTypeResolver();
         this.references = references;
+        this.gate = gate;
         writer = fory.getWriteContext();
         reader = new ReadContext(
                 fory.getConfig(),
@@ -44,6 +46,7 @@ final class Marshaller {
     }
 
     void write(Object value, Bytes into, int offset, int limit) {
+        gate.reading(false);
         MemoryBuffer buffer = output.open(into, offset, limit);
         try {
             buffer.writeByte(HEADER);
@@ -64,6 +67,7 @@ final class Marshaller {
     }
 
     Object read(Bytes from, int offset) {
+        gate.reading(true);
         try {
             return unmarshal(from, offset);
         } catch (Exception | LinkageError | StackOverflowError e) {

@@ -1,7 +1,10 @@
 package dev.flagstone.core.codec;
 
 import dev.flagstone.engine.Bytes;
+import java.util.Collections;
 import java.util.Objects;
+import java.util.Set;
+import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,12 +17,30 @@ public final class ObjectCodec {
 
     private final Pool<Marshaller> pool = new Pool<>(this::newMarshaller);
 
+    private final @Nullable AllowedClasses allowed;
+    private final Set<ObjectCodec> restricted = Collections.newSetFromMap(new WeakHashMap<>());
+
     private @Nullable ClassLoader loader;
     private @Nullable ForyFactory factory;
 
     /** Creates a codec that finds classes through {@code loader}. */
     public ObjectCodec(ClassLoader loader) {
-        this.loader = Objects.requireNonNull(loader);
+        this(Objects.requireNonNull(loader), null);
+    }
+
+    private ObjectCodec(@Nullable ClassLoader loader, @Nullable AllowedClasses allowed) {
+        this.loader = loader;
+        this.allowed = allowed;
+    }
+
+    /**
+     * Returns a codec for bytes that are not trusted, which closes with this one. It shares no instance of Fory with
+     * another, since Fory asks only once about each class.
+     */
+    synchronized ObjectCodec restrictedTo(AllowedClasses allowed) {
+        ObjectCodec codec = new ObjectCodec(loader, Objects.requireNonNull(allowed));
+        restricted.add(codec);
+        return codec;
     }
 
     /**
@@ -61,6 +82,7 @@ public final class ObjectCodec {
     public synchronized void close() {
         loader = null;
         pool.close();
+        restricted.forEach(ObjectCodec::close);
         if (factory != null) {
             factory = null;
             ForyGlobals.forgetClasses();
@@ -76,7 +98,7 @@ public final class ObjectCodec {
             throw new IllegalStateException("The codec is closed.");
         }
         if (factory == null) {
-            factory = new ForyFactory(loader);
+            factory = new ForyFactory(loader, allowed);
         }
         return factory;
     }

@@ -88,7 +88,12 @@ final class Storable {
         }
     }
 
-    private static boolean isAnyOf(List<Class<?>> supertypes, Class<?> type) {
+    static CodecException notFound(String name, ClassLoader loader) {
+        return new CodecException(
+                "the cache manager's class loader, " + loader + ", does not find " + CodecException.quote(name) + ".");
+    }
+
+    static boolean isAnyOf(List<Class<?>> supertypes, Class<?> type) {
         return supertypes.stream().anyMatch(supertype -> supertype.isAssignableFrom(type));
     }
 }

@@ -7,11 +7,13 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import org.jspecify.annotations.Nullable;
 
 /** Strings as UTF-8, or as big-endian UTF-16 code units where UTF-8 would turn an unpaired surrogate into '?'. */
 final class Strings {
     private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
     private static final long HIGH_BITS = 0x8080808080808080L;
+    private static final char REPLACEMENT = 0xFFFD;
 
     private Strings() {}
 
@@ -28,6 +30,14 @@ final class Strings {
         return from.annotated()
                 ? new String(from.array(), 0, 0, from.length())
                 : new String(from.array(), 0, from.length(), UTF_8);
+    }
+
+    /** Reads UTF-8 that another program may have written. Returns null if it is malformed. */
+    static @Nullable String decodeStrictly(byte[] array, int offset, int length) {
+        String text = new String(array, offset, length, UTF_8);
+        boolean sound = text.indexOf(REPLACEMENT) < 0
+                || ByteBuffer.wrap(text.getBytes(UTF_8)).equals(ByteBuffer.wrap(array, offset, length));
+        return sound ? text : null;
     }
 
     static String decodeUtf16(Item from) {
@@ -78,7 +88,7 @@ final class Strings {
         return Flags.STRING;
     }
 
-    private static boolean hasUnpairedSurrogate(String value) {
+    static boolean hasUnpairedSurrogate(String value) {
         for (int i = 0; i < value.length(); i++) {
             char c = value.charAt(i);
             if (Character.isSurrogate(c) && !(++i < value.length() && Character.isSurrogatePair(c, value.charAt(i)))) {

@@ -7,28 +7,55 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the values of one cache into the bytes, flags and reference of an {@link Item}, and back. Thread-safe. */
 public final class ValueCodec {
-    private static final ValueCodec BY_REFERENCE = new ValueCodec(null, null, 0);
+    private static final ValueCodec BY_REFERENCE = new ValueCodec(null, null, null, 0);
 
-    // One class rather than three, so that the call stays direct in an application that has caches of each kind.
+    // One class rather than four, so that the call stays direct in an application that has caches of each kind.
     private final @Nullable ObjectCodec objects;
     private final @Nullable Codec<Object> custom;
+    private final @Nullable RemoteValues remote;
     private final int maxValueSize;
 
-    private ValueCodec(@Nullable ObjectCodec objects, @Nullable Codec<Object> custom, int maxValueSize) {
+    private ValueCodec(
+            @Nullable ObjectCodec objects,
+            @Nullable Codec<Object> custom,
+            @Nullable RemoteValues remote,
+            int maxValueSize) {
         this.objects = objects;
         this.custom = custom;
+        this.remote = remote;
         this.maxValueSize = maxValueSize;
     }
 
     /** Returns a codec that copies values, and refuses one of more than {@code maxValueSize} bytes. */
     public static ValueCodec byValue(ObjectCodec objects, int maxValueSize) {
-        return new ValueCodec(Objects.requireNonNull(objects), null, maxValueSize);
+        return new ValueCodec(Objects.requireNonNull(objects), null, null, maxValueSize);
     }
 
     /** Returns a codec that leaves the bytes to {@code codec}. Its flags are 0, which every memcached client reads. */
     @SuppressWarnings("unchecked") // A value of another type fails in the codec, and is reported from there.
     public static ValueCodec custom(Codec<?> codec) {
-        return new ValueCodec(null, (Codec<Object>) Objects.requireNonNull(codec), 0);
+        return new ValueCodec(null, (Codec<Object>) Objects.requireNonNull(codec), null, 0);
+    }
+
+    /**
+     * Returns a codec for values on a server, whose bytes it does not trust. It stops working when {@code objects} is
+     * closed.
+     *
+     * @param maxValueSize the most bytes that a value may take before compression, whoever wrote it
+     * @param compressAbove a value of more bytes than this is gzipped, if that makes it smaller
+     */
+    public static ValueCodec remote(ObjectCodec objects, int maxValueSize, int compressAbove, AllowedClasses allowed) {
+        return remote(byValue(objects.restrictedTo(allowed), maxValueSize), maxValueSize, compressAbove);
+    }
+
+    /** Returns a codec for values on a server that leaves the bytes to {@code codec}, and limits and compresses them. */
+    public static ValueCodec remote(Codec<?> codec, int maxValueSize, int compressAbove) {
+        return remote(custom(codec), maxValueSize, compressAbove);
+    }
+
+    private static ValueCodec remote(ValueCodec plain, int maxValueSize, int compressAbove) {
+        return new ValueCodec(
+                null, null, new RemoteValues(plain, plain.custom != null, maxValueSize, compressAbove), 0);
     }
 
     /** Returns a codec that writes no bytes, and keeps the value as the item's reference. */
@@ -52,6 +79,8 @@ public final class ValueCodec {
             into.reference(null);
             into.flags(0);
             encodeWith(custom, value, into);
+        } else if (remote != null) {
+            remote.encode(value, into);
         } else {
             into.reference(value);
             into.flags(0);
@@ -67,6 +96,9 @@ public final class ValueCodec {
     public Object decode(Item from) {
         if (objects != null) {
             return from.flags() == Flags.STRING ? Strings.decodeUtf8(from) : decodeOther(from, objects);
+        }
+        if (remote != null) {
+            return remote.decode(from);
         }
         return custom != null ? decodeWith(custom, from) : Objects.requireNonNull(from.reference());
     }
@@ -125,7 +157,13 @@ public final class ValueCodec {
             case Flags.INTEGER -> (int) readNumber(from, Integer.BYTES);
             case Flags.DOUBLE -> Double.longBitsToDouble(readNumber(from, Double.BYTES));
             case Flags.FLOAT -> Float.intBitsToFloat((int) readNumber(from, Float.BYTES));
-            case Flags.BOOLEAN -> readNumber(from, 1) == '1';
+            case Flags.BOOLEAN -> {
+                long digit = readNumber(from, 1);
+                if (digit != '0' && digit != '1') {
+                    throw unreadable(from);
+                }
+                yield digit == '1';
+            }
             case Flags.BYTE -> (byte) readNumber(from, Byte.BYTES);
             case Flags.DATE -> new Date(readNumber(from, Long.BYTES));
             case Flags.UTF16_STRING -> {
