@@ -127,32 +127,49 @@ final class Writes {
     }
 
     Status delete(Request request) {
-        while (items.peek(request.key)) {
-            if (request.compares && !request.matches(found)) {
-                tally.count(Counter.DELETE_MISSES);
-                return Status.EXISTS;
-            }
-            Status status = status(remove(request));
-            if (status == Status.NO_MEMORY) {
-                // There is no room for what was to stay behind, but the value must go all the same.
-                drop(request.key);
-            }
-            if (status != null) {
-                tally.count(Counter.DELETE_HITS);
-                return status;
-            }
+        Status status;
+        do {
+            status = items.peek(request.key) ? deletePresent(request) : deleteAbsent(request);
+        } while (status == null);
+        return status;
+    }
+
+    private @Nullable Status deletePresent(Request request) {
+        if (request.compares && !request.matches(found)) {
+            tally.count(Counter.DELETE_MISSES);
+            return Status.EXISTS;
         }
-        tally.count(Counter.DELETE_MISSES);
-        return Status.NOT_FOUND;
+        Status status = status(remove(request));
+        if (status == Status.NO_MEMORY) {
+            // There is no room for what was to stay behind, but the value must go all the same.
+            drop(request.key);
+        }
+        tally.add(Counter.DELETE_HITS, status == null ? 0 : 1);
+        return status;
+    }
+
+    /** An absent key is held too: that is just when a reader who missed is about to add what it loaded. */
+    private @Nullable Status deleteAbsent(Request request) {
+        long left = items.held() ? found.item.ttl() : 0;
+        Status status = request.hold > left ? status(hold(request, items.held())) : Status.OK;
+        tally.add(Counter.DELETE_MISSES, status == null ? 0 : 1);
+        return status == Status.OK ? Status.NOT_FOUND : status;
+    }
+
+    private Outcome hold(Request request, boolean inPlaceOfFound) {
+        found.item.resize(0);
+        found.item.flags(0);
+        found.item.ttl(request.hold);
+        return inPlaceOfFound
+                ? items.replace(request.key, found, Entry.HELD, Request.NO_CAS)
+                : items.create(request.key, found, Entry.HELD, Request.NO_CAS);
     }
 
     private Outcome remove(Request request) {
-        Item item = found.item;
         if (request.hold > 0) {
-            item.resize(0);
-            item.ttl(request.hold);
-            return items.replace(request.key, found, Entry.HELD, Request.NO_CAS);
+            return hold(request, true);
         }
+        Item item = found.item;
         if (request.leavesEmpty) {
             item.resize(0);
             item.flags(request.flags);

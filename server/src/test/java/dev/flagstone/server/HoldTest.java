@@ -40,7 +40,7 @@ class HoldTest {
     @Test
     void everyOtherCommandFindsNothingAndLeavesTheHoldAsItIs() throws IOException {
         client.expect("get k|gat 0 k|touch k 0|incr k 1|append k 0 0 1|x", "END|END|NOT_FOUND|NOT_FOUND|NOT_STORED");
-        client.expect("cas k 0 0 1 2|x|delete k|delete k 100|md k|md k I", "NOT_FOUND|NOT_FOUND|NOT_FOUND|NF|NF");
+        client.expect("cas k 0 0 1 2|x|delete k|delete k 5|md k|md k I", "NOT_FOUND|NOT_FOUND|NOT_FOUND|NF|NF");
         client.expect("mg k N0|ma k N0|ms k 1 MA N0|x|ms k 1 ME|x|me k", "EN|NS|NS|NS|EN");
         client.expect("lru_crawler metadump all|lru_crawler mgdump all", "OK|END|OK|EN");
         client.expect("set k 0 0 2000 noreply|" + "x".repeat(2000) + "|add k 0 0 1|x", "NOT_STORED");
@@ -67,8 +67,26 @@ class HoldTest {
     }
 
     @Test
-    void thereIsNoHoldWithoutAnItemOrWithoutATime() throws IOException {
-        client.expect("delete a 10|add a 0 0 1|x|delete a 0|add a 0 0 1|x", "NOT_FOUND|STORED|DELETED|STORED");
+    void aKeyWithoutAnItemIsHeldToo() throws IOException {
+        client.expect("get a|delete a 10|add a 0 0 1|x|get a", "END|NOT_FOUND|NOT_STORED|END");
+        assertThat(client.stat("delete_misses")).isOne();
+        servers.clock.advanceSeconds(10);
+        client.expect("add a 0 0 1|x", "STORED");
+    }
+
+    @Test
+    void theLongerOfTwoHoldsCounts() throws IOException {
+        client.expect("delete k 20|delete k 1", "NOT_FOUND|NOT_FOUND");
+        servers.clock.advanceSeconds(19);
+        client.expect("add k 0 0 1|x", "NOT_STORED");
+        servers.clock.advanceSeconds(1);
+        client.expect("add k 0 0 1|x", "STORED");
+    }
+
+    @Test
+    void thereIsNoHoldWithoutATime() throws IOException {
+        client.expect("delete a|delete a -1|add a 0 0 1|x", "NOT_FOUND|NOT_FOUND|STORED");
+        client.expect("delete a 0|add a 0 0 1|x", "DELETED|STORED");
     }
 
     @Test

@@ -70,6 +70,22 @@ class RaceTest {
     }
 
     @Test
+    void noAddOutlivesADeleteWithAHold() throws Exception {
+        assertThat(race(i -> "add k" + i + " 0 0 1\r\nx\r\ndelete k" + i + " 60\r\nmg k" + i + "\r\n"))
+                .filteredOn("EN"::equals)
+                .hasSize(CLIENTS * ROUNDS);
+    }
+
+    @Test
+    void noWriteAfterADelayedFlushIsLostAndNoItemBeforeItIsSeen() throws Exception {
+        race(i -> "ms old" + i + " 0 q\r\n\r\n");
+        servers.connect(server).expect("flush_all 5", "OK");
+        servers.clock.advanceSeconds(5);
+        assertThat(race(i -> "mg old" + i + " q\r\nma n N0 J1 q\r\n")).isEmpty();
+        servers.connect(server).expect("mg n v", "VA 5|" + CLIENTS * ROUNDS);
+    }
+
+    @Test
     void oneReaderWinsEachMissAndEachStaleItem() throws Exception {
         assertThat(race(i -> "mg k" + i + " N0\r\n")).filteredOn("HD W"::equals).hasSize(ROUNDS);
         race(i -> "md k" + i + " I q\r\n");
