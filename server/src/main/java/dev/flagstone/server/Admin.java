@@ -1,6 +1,7 @@
 package dev.flagstone.server;
 
 import dev.flagstone.server.Codec.Step;
+import dev.flagstone.server.Dump.Format;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -63,6 +64,10 @@ final class Admin {
 
     private void stats() {
         String group = line.string(1);
+        if (group.equals("cachedump")) {
+            listClass();
+            return;
+        }
         Map<String, Object> figures = node.stats.report(group);
         if (figures == null) {
             reply(Replies.ERROR);
@@ -70,6 +75,19 @@ final class Admin {
         }
         figures.forEach((name, value) -> reply("STAT " + name + " " + value));
         reply(group.equals("reset") ? "RESET" : "END");
+    }
+
+    /** {@code stats cachedump class limit} */
+    private void listClass() {
+        long id = line.unsignedInt(2, 0);
+        long limit = line.unsignedInt(3, 0);
+        if (node.options.dumpsDisabled) {
+            reply("CLIENT_ERROR stats cachedump not allowed");
+        } else if (id == Line.INVALID || limit == Line.INVALID) {
+            reply(Replies.BAD_FORMAT);
+        } else {
+            dump = Dump.ofClass(worker, id, limit);
+        }
     }
 
     private void flush() {
@@ -118,7 +136,7 @@ final class Admin {
         } else if (node.options.dumpsDisabled) {
             reply(format.equals("metadump") ? "ERROR metadump not allowed" : "ERROR key dump not allowed");
         } else {
-            dump = Dump.of(worker, format.equals("metadump"), line.string(2));
+            dump = Dump.of(worker, format.equals("metadump") ? Format.METADUMP : Format.MGDUMP, line.string(2));
             reply(dump == null ? "BADCLASS invalid class id" : "OK");
         }
     }

@@ -31,6 +31,7 @@ final class Entry {
     final Item item = new Item();
     int marks;
     long cas;
+    private long storedCas;
 
     boolean is(int mark) {
         return (marks & mark) != 0;
@@ -39,6 +40,7 @@ final class Entry {
     /** Takes the state out of an item that was just read or written, which leaves the bare value. */
     void open(boolean casEnabled) {
         marks = 0;
+        storedCas = Request.NO_CAS;
         cas = item.version();
         if (item.annotated()) {
             unwrap();
@@ -54,12 +56,17 @@ final class Entry {
             throw new IllegalStateException("An item has an envelope of the unknown format " + array[0]);
         }
         marks = array[1];
-        long ownCas = (long) CAS.get(array, 2);
-        if (ownCas != Request.NO_CAS) {
-            cas = ownCas;
+        storedCas = (long) CAS.get(array, 2);
+        if (storedCas != Request.NO_CAS) {
+            cas = storedCas;
         }
         item.set(array, ENVELOPE, item.length() - ENVELOPE);
         item.annotated(false);
+    }
+
+    /** Undoes {@link #open}, which gives the item the size that it has in the store. */
+    void reseal() {
+        seal(marks, storedCas);
     }
 
     /** Puts this state into the item, to be written. */

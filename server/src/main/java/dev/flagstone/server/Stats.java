@@ -65,6 +65,7 @@ final class Stats {
         // A connection too many is turned away, so the server never stops accepting.
         figures.put("accepting_conns", 1);
         figures.put("listen_disabled_num", 0);
+        figures.put("time_in_listen_disabled_us", 0);
         figures.put("threads", options.threads);
         figures.put("bytes", usage.bytes());
         figures.put("curr_items", usage.entries());

@@ -169,6 +169,7 @@ class OptionsTest {
                 .isEqualTo(0x20);
         client.expect("mg k|lru_crawler metadump all", "HD|ERROR metadump not allowed");
         client.expect("lru_crawler mgdump all", "ERROR key dump not allowed");
+        client.expect("stats cachedump 1 0", "CLIENT_ERROR stats cachedump not allowed");
     }
 
     @Test

@@ -32,6 +32,17 @@ class OtherClientsTest {
     }
 
     @Test
+    void memcdumpListsTheKeysOfEveryClass() throws Exception {
+        String memcdump = Program.find("memcdump");
+        FlagstoneServer server = servers.start("");
+        servers.connect(server).ask("ms small 1|x|ms medium 1500|" + "x".repeat(1500));
+        servers.connect(server).ask("ms large 500000|" + "x".repeat(500_000));
+        String keys = servers.own(new Program(memcdump, "--servers=127.0.0.1:" + server.port()))
+                .result();
+        assertThat(keys.lines()).containsExactlyInAnyOrder("small", "medium", "large");
+    }
+
+    @Test
     void pymemcacheWorks() throws Exception {
         boolean installed = Files.isExecutable(Path.of(PYTHON))
                 && servers.own(new Program(PYTHON, "-c", "import pymemcache")).exitCode() == 0;

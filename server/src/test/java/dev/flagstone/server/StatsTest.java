@@ -85,6 +85,25 @@ class StatsTest {
     }
 
     @Test
+    void anItemWithStateIsListedInTheClassThatItLiesIn() throws IOException {
+        Client fine = servers.startAndConnect("");
+        fine.ask("ms k 20 E7|" + "x".repeat(20));
+        String id = fine.stats("items").keySet().iterator().next().split(":", -1)[1];
+        assertThat(fine.ask("me k")).contains(" cls=" + id + " ");
+        fine.expect("lru_crawler mgdump " + id, "OK|mg k|EN");
+    }
+
+    @Test
+    void aCachedumpListsOneClassUpToALimit() throws IOException {
+        client.ask("ms a 2 T100|xy|ms b 0||ms YSBi 0 b||delete held 9|ms c 1000|" + "x".repeat(1000));
+        assertThat(client.ask("stats cachedump 1 0").split("\\|", -1))
+                .containsExactlyInAnyOrder("ITEM a [2 b; 1800000100 s]", "ITEM b [0 b; 0 s]", "END");
+        assertThat(client.ask("stats cachedump 1 1")).matches("ITEM [ab] [^|]+\\|END");
+        client.expect("stats cachedump 0 0|stats cachedump 2 0|stats cachedump 4294967295 0", "END|END|END");
+        client.expect("stats cachedump 1", "CLIENT_ERROR bad command line format");
+    }
+
+    @Test
     void eachConnectionIsListedWithItsIdleTime() throws IOException {
         Client idle = servers.connect(server);
         idle.ask("version");
