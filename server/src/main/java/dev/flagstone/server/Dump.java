@@ -18,6 +18,9 @@ final class Dump {
         CACHEDUMP
     }
 
+    /** memcached has no higher class, so tools such as memcdump ask no further. It stands for all the rest too. */
+    private static final int LAST_KNOWN_CLASS = 63;
+
     private static final String HEX = "0123456789ABCDEF";
     private static final byte[] KEY = Ascii.bytes("key=");
     private static final byte[] EXP = Ascii.bytes(" exp=");
@@ -71,14 +74,14 @@ final class Dump {
 
     /** Begins a {@code stats cachedump}, where a limit of 0 is none. */
     static Dump ofClass(Worker worker, long id, long limit) {
-        // Tools ask for each class that might exist, so an empty one must not cost a scan.
         List<ClassUsage> usage = worker.node.cache.memory.sizeClasses();
-        if (id < 1 || id > usage.size() || usage.get((int) id - 1).items() == 0) {
-            return new Dump(worker, Format.CACHEDUMP, new BitSet(), 0);
-        }
         BitSet classes = new BitSet();
-        classes.set((int) id);
-        return new Dump(worker, Format.CACHEDUMP, classes, limit == 0 ? Long.MAX_VALUE : limit);
+        for (int each = 1; each <= usage.size(); each++) {
+            boolean asked = each == id || (id == LAST_KNOWN_CLASS && each > id);
+            classes.set(each, asked && usage.get(each - 1).items() > 0);
+        }
+        // Tools ask for each class that might exist, so an empty one must not cost a scan.
+        return new Dump(worker, Format.CACHEDUMP, classes, classes.isEmpty() ? 0 : limit == 0 ? Long.MAX_VALUE : limit);
     }
 
     /** Writes the next item, or else the last line, and then returns false. */
