@@ -2,11 +2,16 @@ package dev.flagstone.server;
 
 import io.netty.util.NetUtil;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.net.SocketException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
 import java.net.UnknownHostException;
+import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -68,14 +73,30 @@ final class Addresses {
         return address.getAddress().isAnyLocalAddress() && (address.getAddress() instanceof Inet6Address) == ipv6;
     }
 
-    /** Removes the socket that an earlier server left, but no file of another kind. */
+    /** Removes the socket that an earlier server left, but neither one in use nor a file of another kind. */
     static void removeSocket(Path file) throws IOException {
         if (Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
             int mode = (int) Files.getAttribute(file, "unix:mode", LinkOption.NOFOLLOW_LINKS);
             if ((mode & FILE_TYPE) != SOCKET) {
                 throw new IOException("Cannot listen on " + file + ": it exists, and is not a socket");
             }
+            if (isListenedOn(file)) {
+                throw new IOException("Cannot listen on " + file + ": it is in use");
+            }
             Files.delete(file);
+        }
+    }
+
+    private static boolean isListenedOn(Path socket) throws IOException {
+        try (SocketChannel probe = SocketChannel.open(StandardProtocolFamily.UNIX)) {
+            // A blocking connect would wait for a listener whose backlog is full.
+            probe.configureBlocking(false);
+            probe.connect(UnixDomainSocketAddress.of(socket));
+            return true;
+        } catch (ConnectException abandoned) {
+            return false;
+        } catch (SocketException e) {
+            throw new IOException("Cannot listen on " + socket + ", which may be in use: " + e.getMessage(), e);
         }
     }
 

@@ -121,6 +121,7 @@ final class Admin {
             reply("MEMLIMIT_TOO_SMALL cannot set maxbytes to less than twice item_size_max");
         } else {
             try {
+                Headroom.checkMemory(node.options, megabytes << 20);
                 node.cache.memory.resize(megabytes << 20);
                 reply(Replies.OK);
             } catch (IllegalArgumentException e) {

@@ -60,7 +60,7 @@ public final class FlagstoneServer implements AutoCloseable {
     public static FlagstoneServer start(String... options) {
         Options parsed = Options.parse(options);
         Options.require(!parsed.help && !parsed.version, "--help and --version are for the command line");
-        parsed.notice().ifPresent(notice -> Node.logger().log(Level.INFO, notice));
+        parsed.notices.forEach(notice -> Node.logger().log(Level.INFO, notice));
         return start(parsed, Clock.SYSTEM);
     }
 

@@ -2,6 +2,7 @@ package dev.flagstone.server;
 
 import io.netty.util.ResourceLeakDetector;
 import java.io.UncheckedIOException;
+import java.lang.System.Logger.Level;
 import java.util.Objects;
 
 /** The server as a process. Its exit codes are memcached's. */
@@ -36,17 +37,32 @@ final class Main {
         System.getProperties().putIfAbsent("java.util.logging.SimpleFormatter.format", "%1$tF %1$tT %4$s %5$s%6$s%n");
         // The detector samples buffers, and each sample is garbage.
         ResourceLeakDetector.setLevel(ResourceLeakDetector.Level.DISABLED);
-        options.notice().ifPresent(System.err::println);
+        options.notices.forEach(System.err::println);
         FlagstoneServer server = FlagstoneServer.start(options, Clock.SYSTEM);
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             server.close();
             // After a signal the JVM would exit with 128 and its number, which a service manager takes for a failure.
             Runtime.getRuntime().halt(0);
         }));
+        ignoreHangups();
         // The JVM starts with a heap sized for the machine, and would come to touch all of it. This shrinks it to fit.
         System.gc();
         System.out.println(server);
         server.awaitStop();
+    }
+
+    /** memcached lives through a SIGHUP, so log rotators and service managers send one. It would end the JVM. */
+    private static void ignoreHangups() {
+        try {
+            // The compiler's warning about these classes cannot be suppressed, and Java has no others for signals.
+            Class<?> signal = Class.forName("sun.misc.Signal");
+            Class<?> handler = Class.forName("sun.misc.SignalHandler");
+            Object hangup = signal.getConstructor(String.class).newInstance("HUP");
+            signal.getMethod("handle", signal, handler)
+                    .invoke(null, hangup, handler.getField("SIG_IGN").get(null));
+        } catch (ReflectiveOperationException e) {
+            Node.logger().log(Level.DEBUG, "This system or JVM has no SIGHUP to ignore", e);
+        }
     }
 
     private static void fail(int exitCode, String message) {

@@ -6,7 +6,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -194,6 +193,9 @@ final class Options {
 
     private final List<String> ignored = new ArrayList<>();
 
+    /** Lines that tell of options that do not have the effect that was asked for. */
+    final List<String> notices = new ArrayList<>();
+
     /** Reads and checks a command line, or throws an {@link IllegalArgumentException} that says what is wrong. */
     static Options parse(String... arguments) {
         Options options = new Options();
@@ -206,6 +208,8 @@ final class Options {
             options.foreign.check(options.ignored);
             options.extended.forEach(options::readExtended);
             options.check();
+            options.noteIgnored();
+            options.fitConnections();
         }
         return options;
     }
@@ -216,12 +220,6 @@ final class Options {
                 .setOverwrittenOptionsAllowed(true)
                 .setExpandAtFiles(false)
                 .setUsageHelpLongOptionsMaxWidth(28);
-    }
-
-    /** Returns the line that tells of the options that have no effect, if any were given. */
-    Optional<String> notice() {
-        String names = String.join(", ", ignored);
-        return names.isEmpty() ? Optional.empty() : Optional.of("Ignoring options with no meaning here: " + names);
     }
 
     List<String> hosts() {
@@ -271,12 +269,22 @@ final class Options {
         require(
                 maxItemSize <= memoryBytes() / 2,
                 "-I (" + maxItemSize + " bytes) cannot be more than half of -m (" + megabytes + " MiB)");
-        // The largest item must fit the quarter that is for input, and three arrays of each worker.
-        long heapNeeded = maxItemSize * (4 + 4L * threads);
-        require(
-                heapNeeded <= Runtime.getRuntime().maxMemory(),
-                "Items of " + maxItemSize + " bytes on " + threads + " threads need a larger heap: lower -I or -t, or"
-                        + " start java with -Xmx" + ((heapNeeded >> 20) * 9 / 8 + 1) + "m");
+        Headroom.checkMemory(this, memoryBytes());
+    }
+
+    private void noteIgnored() {
+        if (!ignored.isEmpty()) {
+            notices.add("Ignoring options with no meaning here: " + String.join(", ", ignored));
+        }
+    }
+
+    private void fitConnections() {
+        long allowed = Headroom.connections(threads);
+        if (allowed < maxConnections) {
+            notices.add("Lowering -c from " + maxConnections + " to " + allowed
+                    + ", since no more files may be open: raise ulimit -n");
+            maxConnections = (int) allowed;
+        }
     }
 
     private static void requireRange(String option, long value, long least, long most) {

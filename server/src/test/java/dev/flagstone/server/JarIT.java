@@ -2,10 +2,14 @@ package dev.flagstone.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -17,7 +21,12 @@ class JarIT {
     final Servers servers = new Servers();
 
     private Program run(String heap, String... options) throws Exception {
-        List<String> command = new ArrayList<>(List.of(Program.JAVA, heap, "-jar", System.getProperty("server.jar")));
+        return run(List.of(Program.JAVA, heap), options);
+    }
+
+    private Program run(List<String> java, String... options) throws Exception {
+        List<String> command = new ArrayList<>(java);
+        command.addAll(List.of("-jar", System.getProperty("server.jar")));
         command.addAll(List.of(options));
         return servers.own(new Program(command));
     }
@@ -25,7 +34,11 @@ class JarIT {
     private Client connect(Program server) throws Exception {
         Servers.await("the first line", () -> server.output().endsWith(")\n") || !server.process.isAlive());
         assertThat(server.output()).matches("Flagstone serves .* on 127\\.0\\.0\\.1:\\d+ \\(.*\\)\n");
-        return servers.own(new Client(Integer.parseInt(server.output().replaceAll("(?s).*:(\\d+) .*", "$1"))));
+        return servers.own(new Client(portOf(server)));
+    }
+
+    private static int portOf(Program server) throws Exception {
+        return Integer.parseInt(server.output().replaceAll("(?s).*:(\\d+) .*", "$1"));
     }
 
     @Test
@@ -39,6 +52,47 @@ class JarIT {
         assertThat(server.result().lines()).singleElement().asString().endsWith(Transport.choose(null) + ")");
         assertThat(client.isClosedByServer()).isTrue();
         assertThat(pidFile).doesNotExist();
+    }
+
+    @Test
+    void itServesOnAfterAHangup() throws Exception {
+        Program server = run("-Xmx64m", "-p", "0");
+        Client client = connect(server);
+        servers.own(new Program(Program.find("sh"), "-c", "kill -HUP " + server.process.pid()))
+                .result();
+        assertThat(server.process.waitFor(1, TimeUnit.SECONDS)).isFalse();
+        client.expect("mg k", "EN");
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void aConnectionThatTheLimitOnOpenFilesHasNoRoomForGetsAnError() throws Exception {
+        Program server =
+                run(List.of("sh", "-c", "ulimit -n 100; exec \"$@\"", "sh", Program.JAVA), "-p", "0", "-t", "1");
+        Servers.await("the start", () -> server.output().endsWith(")\n"));
+        assertThat(server.output()).startsWith("Lowering -c from 1024 to 48");
+        for (int i = 0; i < 120; i++) {
+            Client client = servers.own(new Client(portOf(server)));
+            if (i < 48) {
+                client.expect("mg k", "EN");
+            } else {
+                assertThat(client.line()).isEqualTo("ERROR Too many open connections\r\n");
+            }
+        }
+    }
+
+    @Test
+    void aMemoryThatCouldNotBeFilledIsRefusedAtOnce(@TempDir Path directory) throws Exception {
+        Program smallHeap = run("-Xmx32m", "-p", "0", "-t", "1", "-m", "8192");
+        assertThat(smallHeap.exitCode()).isEqualTo(64);
+        assertThat(smallHeap.output()).contains("-m 8192", "-Xmx82m");
+        assertThat(connect(run("-Xmx32m", "-p", "0", "-t", "1")).ask("cache_memlimit 8192"))
+                .startsWith("MEMLIMIT_ADJUST_FAILED")
+                .contains("-Xmx82m");
+        Path file = Files.createFile(directory.resolve("file"));
+        Program noFolder = run(List.of(Program.JAVA, "-Xmx64m", "-Djava.io.tmpdir=" + file), "-p", "0");
+        assertThat(noFolder.exitCode()).isEqualTo(64);
+        assertThat(noFolder.output()).contains(file + " is not a writable folder");
     }
 
     @Test

@@ -10,6 +10,10 @@ import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -68,6 +72,16 @@ class OptionsTest {
     }
 
     @Test
+    void aSocketIsTakenOverOnlyIfNobodyListensOnIt(@TempDir Path directory) throws IOException {
+        UnixDomainSocketAddress socket = UnixDomainSocketAddress.of(directory.resolve("socket"));
+        ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(socket).close();
+        assertThat(socket.getPath()).exists();
+        servers.start("-s " + socket);
+        assertThatThrownBy(() -> servers.start("-s " + socket)).hasMessageContaining("in use");
+        assertThat(servers.own(SocketChannel.open(socket)).isConnected()).isTrue();
+    }
+
+    @Test
     void aPipeInThePlaceOfTheSocketIsLeftAlone(@TempDir Path directory) throws Exception {
         Path pipe = directory.resolve("pipe");
         servers.own(new Program(Program.find("mkfifo"), pipe.toString())).result();
@@ -99,14 +113,13 @@ class OptionsTest {
         assertThat(options.megabytes).isEqualTo(128);
         assertThat(options.maxItemSize).isEqualTo(2 << 20);
         assertThat(options.threads).isEqualTo(2);
-        assertThat(options.notice()).isEmpty();
+        assertThat(options.notices).noneMatch(notice -> notice.startsWith("Ignoring"));
     }
 
     @Test
     void tuningOptionsDrawOneLineOfNotice() {
-        assertThat(Options.parse("-L", "-o", "no_modern,slab_chunk_max=16384", "-o", "hashpower=20")
-                        .notice())
-                .hasValue("Ignoring options with no meaning here: -L, -o no_modern, -o slab_chunk_max, -o hashpower");
+        assertThat(Options.parse("-L", "-o", "no_modern,slab_chunk_max=16384", "-o", "hashpower=20").notices)
+                .contains("Ignoring options with no meaning here: -L, -o no_modern, -o slab_chunk_max, -o hashpower");
     }
 
     @ParameterizedTest
@@ -149,9 +162,9 @@ class OptionsTest {
                     .isThrownBy(() -> Options.parse("-u", "nobody"))
                     .withMessageContaining("cannot drop root");
         } else {
-            assertThat(Options.parse("-u", "nobody").notice()).isPresent();
+            assertThat(Options.parse("-u", "nobody").notices).contains("Ignoring options with no meaning here: -u");
         }
-        assertThat(Options.parse("-u", "root").notice()).isPresent();
+        assertThat(Options.parse("-u", "root").notices).contains("Ignoring options with no meaning here: -u");
     }
 
     @Test
