@@ -89,8 +89,8 @@ final class AdaptivePolicy implements Policy {
             return NONE;
         }
         if (victim != NONE && victim != defender) {
-            defender = victim;
             defenderTag = tagOf.applyAsInt(victim);
+            defender = victim;
         }
         if (candidate != NONE) {
             victimTag = tagOf.applyAsInt(candidate);

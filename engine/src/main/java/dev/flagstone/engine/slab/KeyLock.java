@@ -11,7 +11,9 @@ final class KeyLock {
     /** Who waits for what, in the whole JVM: user code may lock keys of several caches. Guarded by itself. */
     private static final Map<Thread, KeyLock> WAITING = new HashMap<>();
 
-    final int tag;
+    /** Boxed once, so that unlocking needs no heap and cannot fail. */
+    final Integer tag;
+
     Key key;
     int users = 1;
 
@@ -36,11 +38,11 @@ final class KeyLock {
     /** Returns the gate at which all users but the first wait. */
     Semaphore gate() {
         if (gate == null) {
-            gate = new Semaphore(0);
             // The lock may now outlive the first user, whose key this was.
             Key copy = new Key();
             copy.set(key);
             key = copy;
+            gate = new Semaphore(0);
         }
         return gate;
     }
@@ -48,6 +50,17 @@ final class KeyLock {
     /** Waits at the gate, with no shard locked. */
     void await(Semaphore gate) {
         Thread self = Thread.currentThread();
+        try {
+            announce(self);
+            gate.acquireUninterruptibly();
+        } finally {
+            synchronized (WAITING) {
+                WAITING.remove(self);
+            }
+        }
+    }
+
+    private void announce(Thread self) {
         synchronized (WAITING) {
             // No thread in the map can let go of a lock while this runs, so a cycle that it finds is real.
             for (KeyLock lock = this; lock != null; lock = WAITING.get(lock.holder)) {
@@ -61,10 +74,6 @@ final class KeyLock {
                 }
             }
             WAITING.put(self, this);
-        }
-        gate.acquireUninterruptibly();
-        synchronized (WAITING) {
-            WAITING.remove(self);
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.flagstone.engine.slab;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.flagstone.engine.Key;
 import java.util.HashMap;
 import java.util.Map;
@@ -47,7 +49,13 @@ final class KeyLocks {
                 byTag = new HashMap<>(4);
             }
             lock = new KeyLock(key, tag);
-            lock.nextWithTag = byTag.put(tag, lock);
+            try {
+                lock.nextWithTag = byTag.put(lock.tag, lock);
+            } catch (OutOfMemoryError e) {
+                // A map grows after it has taken the entry.
+                byTag.remove(lock.tag, lock);
+                throw e;
+            }
             return lock;
         }
         Semaphore gate = lock.gate();
@@ -92,13 +100,16 @@ final class KeyLocks {
         if (--lock.users > 0 || byTag == null) {
             return true;
         }
-        KeyLock other = byTag.remove(lock.tag);
-        while (other != null) {
-            KeyLock next = other.nextWithTag;
-            if (other != lock) {
-                other.nextWithTag = byTag.put(lock.tag, other);
+        KeyLock before = requireNonNull(byTag.get(lock.tag));
+        if (before != lock) {
+            while (before.nextWithTag != lock) {
+                before = requireNonNull(before.nextWithTag);
             }
-            other = next;
+            before.nextWithTag = lock.nextWithTag;
+        } else if (lock.nextWithTag != null) {
+            byTag.put(lock.tag, lock.nextWithTag);
+        } else {
+            byTag.remove(lock.tag);
         }
         if (byTag.isEmpty()) {
             byTag = null;

@@ -34,10 +34,19 @@ final class Reaper {
     }
 
     private static void run() {
-        while (reapAll()) {
+        while (takeTurn()) {
             LockSupport.parkNanos(PERIOD_NANOS);
             // An interrupt that stayed set would turn the pause into a spin.
             Thread.interrupted();
+        }
+    }
+
+    /** Even a warning needs some heap, and nobody would start this thread again. */
+    private static boolean takeTurn() {
+        try {
+            return reapAll();
+        } catch (OutOfMemoryError tryAgainLater) {
+            return true;
         }
     }
 

@@ -104,14 +104,16 @@ final class Reclaimer {
     /** Puts so many bytes into the shard's purse, if they can be had. It unlocks the shard meanwhile. */
     boolean fund(Shard locked, long bytes) {
         locked.unlock();
-        collecting.lock();
         long collected = 0;
         try {
+            collecting.lock();
             collected = collect(bytes);
         } finally {
             // In this order the next collector finds the memory in an item, and never in flight.
             locked.lock();
-            collecting.unlock();
+            if (collecting.isHeldByCurrentThread()) {
+                collecting.unlock();
+            }
             locked.purse.refund(collected);
         }
         return collected == bytes;

@@ -33,7 +33,7 @@ final class Shard {
         this.purse = new Purse(budget);
         this.deadlines = deadlines;
         this.slabs = new Slabs(classes, purse, deadlines);
-        this.sweep = new Sweep(tables.values());
+        this.sweep = new Sweep(tables.values(), () -> evictable > 0);
         this.budget = budget;
         this.hash = hash;
     }
@@ -60,7 +60,11 @@ final class Shard {
 
     void compact() {
         if (slabs.isSparse()) {
-            slabs.compact(mover);
+            try {
+                slabs.compact(mover);
+            } catch (OutOfMemoryError e) {
+                // Compaction can wait, and whoever unlocks has done what it came for.
+            }
         }
     }
 
@@ -115,11 +119,13 @@ final class Shard {
     }
 
     private void moved(long from, long to) {
-        Chain.relink(to);
+        Table table = tableOf(Chain.headOf(from));
         if (Header.isItem(Header.state(to))) {
-            tableOf(to).moved(from, to);
+            table.moved(from, to);
+            Chain.relink(to);
         } else {
-            tableOf(Chain.headOf(to)).index.invalidate();
+            Chain.relink(to);
+            table.index.invalidate();
         }
     }
 

@@ -194,8 +194,8 @@ final class SlabStore implements Store {
                 return Outcome.EXISTS;
             }
             long deadline = Math.min(Clock.deadline(now, ttlMillis), Items.limit(item));
-            Header.setDeadline(item, deadline);
             table.noteDeadline(item, deadline);
+            Header.setDeadline(item, deadline);
             return Outcome.UPDATED;
         } finally {
             table.shard.unlock();

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One shard's pages, cut into chunks. A page goes back to the purse as soon as its last chunk is freed. */
 final class Slabs {
-    /** Points all that led to a chunk at its copy. */
+    /** Points all that led to a chunk at its copy, or throws and leaves all as it was. */
     interface Mover {
         void moved(long from, long to);
     }
@@ -104,11 +104,8 @@ final class Slabs {
         if (Header.kind(Header.state(chunk)) == Header.PART) {
             sizeClass.parts--;
         }
-        Header.markFree(chunk);
-        OffHeap.putInt(chunk, NEXT_FREE, page.firstFree);
-        page.firstFree = (int) (chunk - page.address);
-        sizeClass.freeChunks++;
-        if (page.usedChunks-- == sizeClass.perPage) {
+        vacate(sizeClass, page, chunk);
+        if (page.usedChunks == sizeClass.perPage - 1) {
             link(sizeClass, page);
         }
         if (page.usedChunks == 0) {
@@ -118,6 +115,14 @@ final class Slabs {
             sparse = true;
         }
         return sizeClass.size;
+    }
+
+    private static void vacate(SizeClass sizeClass, Page page, long chunk) {
+        Header.markFree(chunk);
+        OffHeap.putInt(chunk, NEXT_FREE, page.firstFree);
+        page.firstFree = (int) (chunk - page.address);
+        page.usedChunks--;
+        sizeClass.freeChunks++;
     }
 
     SlabMemory.ClassUsage usage(int index) {
@@ -159,8 +164,16 @@ final class Slabs {
             if (!Header.isFree(Header.state(from))) {
                 long to = allocate(sizeClass.size);
                 OffHeap.copy(from, to, sizeClass.size);
-                mover.moved(from, to);
-                sizeClass.freeChunks++;
+                try {
+                    mover.moved(from, to);
+                } catch (OutOfMemoryError e) {
+                    // Unmarked first, since the copy of a part was never counted as one.
+                    Header.markFree(to);
+                    free(to);
+                    link(sizeClass, page);
+                    throw e;
+                }
+                vacate(sizeClass, page, from);
             }
         }
         release(sizeClass, page);

@@ -2,6 +2,7 @@ package dev.flagstone.engine.slab;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 
 /**
  * One shard's clock hand over all its tables. In a lap each table takes as many policy steps as it had items when the
@@ -15,6 +16,7 @@ final class Sweep {
     private static final int ROUNDS_OF_PATIENCE = 3 * ROUNDS_PER_LAP;
 
     private final Iterable<Table> tables;
+    private final BooleanSupplier hasEvictable;
     private final List<Share> shares = new ArrayList<>();
     private int position;
     private volatile long round;
@@ -30,8 +32,9 @@ final class Sweep {
         }
     }
 
-    Sweep(Iterable<Table> tables) {
+    Sweep(Iterable<Table> tables, BooleanSupplier hasEvictable) {
         this.tables = tables;
+        this.hasEvictable = hasEvictable;
     }
 
     /** Returns how many rounds are done. Needs no lock. */
@@ -43,7 +46,7 @@ final class Sweep {
     boolean step(long waitingSince) {
         long done = round;
         long roundOfLap = done % ROUNDS_PER_LAP + 1;
-        if (shares.isEmpty()) {
+        if (shares.isEmpty() && hasEvictable.getAsBoolean()) {
             for (Table table : tables) {
                 if (table.hasEvictable()) {
                     shares.add(new Share(table));
@@ -56,6 +59,9 @@ final class Sweep {
                 share.steps++;
                 if (share.table.step(done - waitingSince < ROUNDS_OF_PATIENCE)) {
                     share.table.store.giveEntries(1);
+                    if (share.table.size() == 0) {
+                        share.table.empty();
+                    }
                 }
                 return true;
             }

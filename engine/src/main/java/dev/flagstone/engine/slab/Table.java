@@ -7,6 +7,7 @@ import dev.flagstone.engine.ExpiryListener;
 import dev.flagstone.engine.Item;
 import dev.flagstone.engine.Key;
 import dev.flagstone.engine.Usage;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** One store's items in one shard. It keeps index, policy, slabs and counts in step. Guarded by the shard's lock. */
@@ -20,6 +21,7 @@ final class Table {
 
     private final Clock clock;
     private final Eviction eviction;
+    private final LongConsumer free = this::free;
     private @Nullable Policy policy;
     private int sizeAtResize;
 
@@ -81,19 +83,25 @@ final class Table {
 
     /** Overwrites an item that the new one {@linkplain Items#fits fits}. */
     void rewrite(long old, Key key, Item item, long state, long limit) {
-        Items.rewrite(old, key, item, successorState(old, state), limit);
         noteDeadline(old, Header.deadline(state));
+        Items.rewrite(old, key, item, successorState(old, state), limit);
     }
 
     /** Stores an item in new chunks. The purse must have afforded its {@link #cost}, and a new key have its entry. */
     void insert(long old, Key key, int tag, Item item, long state, long limit) {
-        if (plannedHomes != 0) {
-            resize(plannedHomes);
+        long address = NONE;
+        try {
+            if (plannedHomes != 0) {
+                resize(plannedHomes);
+            }
+            address = Items.allocate(shard.slabs, key.length() + item.length(), (int) state);
+            noteDeadline(address, Header.deadline(state));
+            Items.write(address, key, item, old == NONE ? state : successorState(old, state), limit);
+        } catch (OutOfMemoryError e) {
+            abandon(address, state, old == NONE);
+            throw e;
         }
-        long address = Items.allocate(shard.slabs, key.length() + item.length(), (int) state);
-        Items.write(address, key, item, old == NONE ? state : successorState(old, state), limit);
         OffHeap.mark(address, false);
-        noteDeadline(address, Header.deadline(state));
         account(1, Items.footprint(shard.slabs, address));
         if (old == NONE) {
             index.add(tag, address);
@@ -102,8 +110,16 @@ final class Table {
             }
         } else {
             takeOver(old, address, tag);
-            account(-1, -Items.free(shard.slabs, old));
+            free(old);
         }
+    }
+
+    private void abandon(long address, long state, boolean newKey) {
+        if (address != NONE) {
+            OffHeap.putLong(address, Header.STATE, Header.kind(state));
+            Items.free(shard.slabs, address);
+        }
+        store.giveEntries(newKey ? 1 : 0);
     }
 
     void noteDeadline(long item, long deadline) {
@@ -219,23 +235,31 @@ final class Table {
         if (policy != null) {
             policy.removed(item);
         }
-        account(-1, -Items.free(shard.slabs, item));
+        free(item);
         // Whole pages can make an index far larger than was asked, so its load alone would let it swing for ever.
         if (size() < index.homes() / 5 && size() < sizeAtResize / 2 && index.homes() > 4 * MIN_HOMES) {
-            int homes = Math.max(MIN_HOMES, 5 * size() / 2);
-            if (index.costToResize(homes) == 0) {
-                resize(homes);
-            }
+            shrink(Math.max(MIN_HOMES, 5 * size() / 2));
         }
     }
 
-    /** Follows an item's first chunk to where compaction has copied it. */
+    private void shrink(int homes) {
+        try {
+            if (index.costToResize(homes) == 0) {
+                resize(homes);
+            }
+        } catch (OutOfMemoryError e) {
+            // The removal stands, and the next one tries again.
+        }
+    }
+
+    /** Follows an item's first chunk to where compaction has copied it. If this throws, the item has not moved. */
     void moved(long from, long to) {
+        int tag = shard.tagOf(from);
+        shard.deadlines.note(to, Header.deadlineOf(to));
         // Readers may be at either place, so both hold the objects. The old page lets go of them when it is released.
         Items.copyReferences(from, to);
-        takeOver(from, to, shard.tagOf(from));
+        takeOver(from, to, tag);
         OffHeap.mark(to, OffHeap.isMarked(from));
-        shard.deadlines.note(to, Header.deadlineOf(to));
     }
 
     private void takeOver(long item, long replacement, int tag) {
@@ -247,13 +271,24 @@ final class Table {
 
     void clear() {
         locks.supersedeAll();
-        store.giveEntries(size());
+        Policy fresh = Policy.of(eviction, shard);
+        int entries = size();
+        empty();
+        policy = fresh;
+        store.giveEntries(entries);
+    }
+
+    /** Frees all items, and the memory of index and policy. */
+    void empty() {
         accountForIndex(-index.cost());
-        index.clear(shard.purse, item -> account(-1, -Items.free(shard.slabs, item)));
+        index.clear(shard.purse, free);
         if (policy != null) {
             policy.resize(0, shard.purse);
-            policy = Policy.of(eviction, shard);
         }
+    }
+
+    private void free(long item) {
+        account(-1, -Items.free(shard.slabs, item));
     }
 
     private void accountForIndex(long cost) {

@@ -61,26 +61,39 @@ final class Words {
 
     /** Returns an array that takes over from this one, with the words that fit. Further words are undefined. */
     Words resize(int newLength, Purse purse) {
-        long[] newSmall = newLength < PER_PAGE ? new long[newLength] : null;
-        Page[] newPages = Arrays.copyOf(pages, pagesFor(newLength));
-        MappedByteBuffer[] newViews = Arrays.copyOf(views, newPages.length);
-        for (int i = pages.length; i < newPages.length; i++) {
-            newPages[i] = purse.spendPage();
-            newViews[i] = OffHeap.view(newPages[i]);
-        }
-        // Made only now, so that a reader who meets it by a race sees its arrays filled.
-        Words resized = new Words(newLength, newSmall, newViews, newPages);
-        if (small != null || newSmall != null) {
+        Words resized = newLength == 0 ? EMPTY : withLength(newLength, purse);
+        if (small != null || resized.small != null) {
             for (int i = Math.min(length, newLength) - 1; i >= 0; i--) {
                 resized.set(i, get(i));
             }
         }
-        for (int i = newPages.length; i < pages.length; i++) {
+        for (int i = resized.pages.length; i < pages.length; i++) {
             purse.refund(pages[i]);
         }
         purse.refund(small != null ? heapBytes(length) : 0);
-        purse.spend(newSmall != null ? heapBytes(newLength) : 0);
+        purse.spend(resized.small != null ? heapBytes(newLength) : 0);
         return resized;
+    }
+
+    private Words withLength(int newLength, Purse purse) {
+        long[] newSmall = newLength < PER_PAGE ? new long[newLength] : null;
+        Page[] newPages = Arrays.copyOf(pages, pagesFor(newLength));
+        MappedByteBuffer[] newViews = Arrays.copyOf(views, newPages.length);
+        int count = pages.length;
+        try {
+            while (count < newPages.length) {
+                Page page = purse.spendPage();
+                newPages[count++] = page;
+                newViews[count - 1] = OffHeap.view(page);
+            }
+            // Made only now, so that a reader who meets it by a race sees its arrays filled.
+            return new Words(newLength, newSmall, newViews, newPages);
+        } catch (OutOfMemoryError e) {
+            while (count > pages.length) {
+                purse.refund(newPages[--count]);
+            }
+            throw e;
+        }
     }
 
     /** Returns the most words that cost no more than {@code length} do. */

@@ -16,6 +16,8 @@
  * <p>Eviction ignores size classes: the policy picks the victim that it likes least, whatever its size. A class that
  * gathers a page's worth of free chunks is compacted, and the page is anyone's. So memory follows demand between
  * classes, stores and shards, with no rebalancing rule.
+ *
+ * <p>The heap may run out at any allocation. A change therefore allocates before it links, or undoes what it began.
  */
 @NullMarked
 package dev.flagstone.engine.slab;

@@ -4,6 +4,7 @@ import static dev.flagstone.engine.Fixtures.item;
 import static dev.flagstone.engine.Fixtures.key;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.fail;
 
 import dev.flagstone.engine.Eviction;
 import dev.flagstone.engine.ExpiryListener;
@@ -135,6 +136,24 @@ class ScarcityTest {
             table.shard.unlock();
         }
         Structure.validate(memory, store);
+    }
+
+    @Test
+    void aStoreThatLostAllItsItemsKeepsNoMemory() {
+        Store idle = open(Eviction.ADAPTIVE);
+        Store busy = open(Eviction.LRU);
+        fill(idle, 1_000, item("v"));
+        fill(busy, 20_000, Item.of(new byte[1_000]));
+        busy.clear();
+        assertThat(memory.used()).isZero();
+        fill(idle, 1_000, item("v"));
+        Structure.validate(memory, idle, busy);
+    }
+
+    @Test
+    void aShardWithNothingToEvictDoesNotGoThroughItsTables() {
+        Sweep sweep = new Sweep(() -> fail("Went through the tables"), () -> false);
+        assertThat(sweep.step(0)).isFalse();
     }
 
     private long now() {

@@ -192,6 +192,18 @@ class SlabStoreTest extends StoreContract {
     }
 
     @Test
+    void keysWithOneHashCodeAreUnlockedInAnyOrder() {
+        List<String> names = List.of("a", "b", "c", "d");
+        List<Lease> leases =
+                names.stream().map(name -> store.lock(caseless(name), null)).toList();
+        for (int i : new int[] {1, 3, 0, 2}) {
+            assertThat(store.tryLock(caseless(names.get(i)), null)).isNull();
+            leases.get(i).close();
+            assertThat(store.put(caseless(names.get(i)), item("v"))).isEqualTo(Outcome.CREATED);
+        }
+    }
+
+    @Test
     void aMatcherMayUseTheStore() {
         store.put(caseless("Alpha"), item("1"));
         Key key = caseless("ALPHA");
