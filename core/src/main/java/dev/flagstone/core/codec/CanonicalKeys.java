@@ -3,6 +3,7 @@ package dev.flagstone.core.codec;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.flagstone.engine.Key;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -13,10 +14,12 @@ import java.util.concurrent.ConcurrentHashMap;
  *
  * <pre>
  *   key    = the UTF-8 of a string | 0xFF version value
- *   value  = tag length ':' bytes            a {@link Scalar}, null, a byte array, or the name of a class
- *          | tag count ':' value...          a list, set, map, entry, optional or array; sets and maps sorted by bytes
+ *   value  = tag length ':' bytes            a {@link Scalar}, a byte array, or the name of a class
+ *          | tag count ':' value...          a list, set, map or array; sets and maps are sorted by their bytes
+ *          | PRIMITIVE_ARRAY type count ':' value...       the type is the JVM's letter for it
+ *          | NULL | OPTIONAL value | ENTRY value value
  *          | ENUM name name                  of its class and its constant
- *          | OBJECT name (name value)...     of its class, and of each field in {@link KeyClass}'s order
+ *          | OBJECT name count ':' (name value)...         of its class, and of each field of its {@link KeyClass}
  *   name   = length ':' bytes
  * </pre>
  *
@@ -43,15 +46,33 @@ final class CanonicalKeys {
     static final char ENUM = 'E';
     static final char OBJECT = 'O';
 
+    /** No class loader finds these. */
+    private static final List<Class<?>> PRIMITIVES = List.of(
+            boolean.class,
+            byte.class,
+            short.class,
+            char.class,
+            int.class,
+            long.class,
+            float.class,
+            double.class,
+            void.class);
+
     private final ClassLoader loader;
     private final AllowedClasses allowed;
+    private final Slot keyType;
     private final Map<Class<?>, String> names = new ConcurrentHashMap<>();
     private final Map<String, Class<?>> classes = new ConcurrentHashMap<>();
     private final Map<Class<?>, KeyClass> layouts = new ConcurrentHashMap<>();
 
-    CanonicalKeys(ClassLoader loader, AllowedClasses allowed) {
+    CanonicalKeys(ClassLoader loader, AllowedClasses allowed, Class<?> keyType) {
         this.loader = loader;
         this.allowed = allowed;
+        this.keyType = new Slot(keyType);
+        for (Class<?> type : PRIMITIVES) {
+            names.put(type, type.getName());
+            classes.put(type.getName(), type);
+        }
     }
 
     void encode(Object key, Key into) {
@@ -72,7 +93,7 @@ final class CanonicalKeys {
 
     Object decode(Key from) {
         try {
-            Object key = new KeyReader(this, from).readKey();
+            Object key = new KeyReader(this, from).readKey(keyType);
             // Else the entry could not be found again by the key that iteration gave for it.
             Key again = new Key();
             encode(key, again);

@@ -101,7 +101,13 @@ final class Corrections {
         if (ClassResolver.useReplaceResolveSerializer(type)) {
             return new Replaceable(types, type);
         }
-        return needsSerialForm(type) ? new ObjectStreamSerializer(types, type) : null;
+        return needsSerialForm(type) ? serialForm(types, type) : null;
+    }
+
+    private static Serializer<?> serialForm(TypeResolver types, Class<?> type) {
+        return types.getDefaultJDKStreamSerializerType() == MeteredStreamSerializer.class
+                ? new MeteredStreamSerializer(types, type)
+                : new ObjectStreamSerializer(types, type);
     }
 
     private static boolean needsSerialForm(Class<?> type) {
@@ -142,7 +148,7 @@ final class Corrections {
             hooks = new ReplaceResolveSerializer(types, replaceable, false, false) {
                 {
                     if (hasSerialFields(replaceable)) {
-                        jdkMethodInfoWriteCache.setObjectSerializer(new ObjectStreamSerializer(types, replaceable));
+                        jdkMethodInfoWriteCache.setObjectSerializer(serialForm(types, replaceable));
                     }
                 }
             };

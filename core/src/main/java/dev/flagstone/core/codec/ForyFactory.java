@@ -1,6 +1,7 @@
 package dev.flagstone.core.codec;
 
 import org.apache.fory.Fory;
+import org.apache.fory.config.ForyBuilder;
 import org.apache.fory.reflect.ReflectionUtils;
 import org.apache.fory.resolver.SharedRegistry;
 import org.jspecify.annotations.Nullable;
@@ -28,8 +29,12 @@ final class ForyFactory {
     Marshaller newMarshaller() {
         ForyGlobals.forgetGetters();
         ClassGate gate = new ClassGate(loader, allowed);
-        Fory fory = Fory.builder()
-                .withXlang(false)
+        ForyBuilder builder = Fory.builder();
+        if (allowed != null) {
+            ReflectionUtils.setObjectFieldValue(
+                    builder, "defaultJDKStreamSerializerType", MeteredStreamSerializer.class);
+        }
+        Fory fory = builder.withXlang(false)
                 .withCompatible(true)
                 .withRefTracking(true)
                 .serializeEnumByName(true)
@@ -38,7 +43,7 @@ final class ForyFactory {
                 .withTypeChecker(gate)
                 .withJdkClassSerializableCheck(false)
                 .withMaxDepth(ObjectCodec.MAX_DEPTH)
-                .withMaxGraphMemoryBytes(Runtime.getRuntime().maxMemory())
+                .withMaxGraphMemoryBytes(Marshaller.HEAP)
                 .withMaxTypeFields(MAX_FIELDS)
                 .withMaxTypeMetaBytes(MAX_CLASS_DESCRIPTION_BYTES)
                 .withCodegen(CodeGeneration.suits(loader))
@@ -50,6 +55,6 @@ final class ForyFactory {
         fory.getTypeResolver().finishRegistration();
         ReferenceWriter references = new ReferenceWriter(loader);
         ReflectionUtils.setObjectFieldValue(fory.getWriteContext(), "refWriter", references);
-        return new Marshaller(fory, references, gate);
+        return new Marshaller(fory, references, gate, allowed == null);
     }
 }

@@ -39,6 +39,7 @@ final class JdkValues {
             "java.util.concurrent",
             "java.util.regex",
             "sun.nio.cs",
+            "sun.util",
             "sun.util.calendar");
 
     private static final List<Class<?>> KINDS = List.of(

@@ -59,7 +59,15 @@ public final class KeyCodec {
      * string is its UTF-8, and any other key begins with 0xFF.
      */
     public static KeyCodec canonical(ClassLoader loader, AllowedClasses allowed) {
-        return new KeyCodec(null, new CanonicalKeys(loader, allowed));
+        return canonical(loader, allowed, Object.class);
+    }
+
+    /**
+     * Returns a canonical codec that decodes only to a {@code keyType}. The bytes alone do not tell a {@code String[]}
+     * from an {@code Object[]}, or a {@code TreeSet} from another set.
+     */
+    public static KeyCodec canonical(ClassLoader loader, AllowedClasses allowed, Class<?> keyType) {
+        return new KeyCodec(null, new CanonicalKeys(loader, allowed, keyType));
     }
 
     /**

@@ -44,15 +44,15 @@ final class KeyReader {
         in = ByteBuffer.wrap(from.array(), 0, from.length());
     }
 
-    Object readKey() throws ReflectiveOperationException {
+    Object readKey(Slot keyType) throws ReflectiveOperationException {
         if (!in.hasRemaining() || in.get(0) != NOT_TEXT) {
-            return new String(in.array(), 0, in.limit(), UTF_8);
+            return keyType.fit(new String(in.array(), 0, in.limit(), UTF_8));
         }
         in.get();
         if (next() != VERSION) {
             throw new CodecException("it is in the format of another version of Flagstone.");
         }
-        Object key = read(Slot.ANY);
+        Object key = read(keyType);
         if (key == null) {
             throw malformed();
         }
@@ -67,9 +67,9 @@ final class KeyReader {
         }
         return switch (tag) {
             case NULL -> null;
-            case BYTES -> readBytes();
-            case CLASS -> keys.classOf(readText());
-            case ENUM -> readEnum();
+            case BYTES -> slot.fit(readBytes());
+            case CLASS -> slot.fit(keys.classOf(readText()));
+            case ENUM -> slot.fit(readEnum());
             default -> {
                 CanonicalKeys.checkDepth(++depth);
                 Object composite = readComposite(tag, slot);

@@ -20,6 +20,13 @@ final class Marshaller {
     /** A larger array is not held on to between calls. */
     static final int MAX_RETAINED_BYTES = 64 * 1024;
 
+    static final long HEAP = Runtime.getRuntime().maxMemory();
+
+    /** The objects that untrusted bytes make may take this much memory, and {@link #MEMORY_PER_BYTE} more. */
+    private static final long BASE_MEMORY = 16 << 20;
+
+    private static final long MEMORY_PER_BYTE = 64;
+
     /** Fory's first byte: its Java format, with no buffers out of band. */
     private static final byte HEADER = 0;
 
@@ -27,21 +34,23 @@ final class Marshaller {
 
     private final ReferenceWriter references;
     private final ClassGate gate;
+    private final boolean trusted;
     private final WriteContext writer;
     private final ReadContext reader;
     private final Output output = new Output();
     private final MemoryBuffer input = MemoryBuffer.fromByteArray(NO_BYTES);
 
-    Marshaller(Fory fory, ReferenceWriter references, ClassGate gate) {
+    Marshaller(Fory fory, ReferenceWriter references, ClassGate gate, boolean trusted) {
         TypeResolver types = fory.getTypeResolver();
         this.references = references;
         this.gate = gate;
+        this.trusted = trusted;
         writer = fory.getWriteContext();
         reader = new ReadContext(
                 fory.getConfig(),
                 new Generics(),
                 types,
-                new ReferenceReader(),
+                trusted ? new ReferenceReader() : new RepeatCounter(input),
                 new MetaStringReader(types.getSharedRegistry()));
     }
 
@@ -72,6 +81,12 @@ final class Marshaller {
             return unmarshal(from, offset);
         } catch (Exception | LinkageError | StackOverflowError e) {
             throw new CodecException("Cannot read an object: " + Failures.explain(e), e);
+        } catch (OutOfMemoryError | AssertionError | InternalError e) {
+            // A readObject may answer a corrupt number with one of these.
+            if (trusted) {
+                throw e;
+            }
+            throw new CodecException("Cannot read an object: " + Failures.explain(e), e);
         }
     }
 
@@ -90,6 +105,10 @@ final class Marshaller {
             throw new CodecException("its first byte is not that of Flagstone's object format.");
         }
         reader.prepare(input, null, false);
+        if (!trusted) {
+            // Fory starts each read with all of the heap to spend.
+            reader.reserveGraphMemory(Math.max(0, HEAP - BASE_MEMORY - MEMORY_PER_BYTE * input.size()));
+        }
         Object value = reader.readRootRef();
         reader.reset();
         if (from.array().length > MAX_RETAINED_BYTES) {

@@ -5,6 +5,7 @@ import java.util.Collections;
 import java.util.Objects;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,15 +21,19 @@ public final class ObjectCodec {
     private final @Nullable AllowedClasses allowed;
     private final Set<ObjectCodec> restricted = Collections.newSetFromMap(new WeakHashMap<>());
 
+    /** Shared with the restricted codecs, since what one taught Fory's caches outlasts it. */
+    private final AtomicBoolean usedFory;
+
     private @Nullable ClassLoader loader;
     private @Nullable ForyFactory factory;
 
     /** Creates a codec that finds classes through {@code loader}. */
     public ObjectCodec(ClassLoader loader) {
-        this(Objects.requireNonNull(loader), null);
+        this(Objects.requireNonNull(loader), null, new AtomicBoolean());
     }
 
-    private ObjectCodec(@Nullable ClassLoader loader, @Nullable AllowedClasses allowed) {
+    private ObjectCodec(@Nullable ClassLoader loader, @Nullable AllowedClasses allowed, AtomicBoolean usedFory) {
+        this.usedFory = usedFory;
         this.loader = loader;
         this.allowed = allowed;
     }
@@ -38,7 +43,7 @@ public final class ObjectCodec {
      * another, since Fory asks only once about each class.
      */
     synchronized ObjectCodec restrictedTo(AllowedClasses allowed) {
-        ObjectCodec codec = new ObjectCodec(loader, Objects.requireNonNull(allowed));
+        ObjectCodec codec = new ObjectCodec(loader, Objects.requireNonNull(allowed), usedFory);
         restricted.add(codec);
         return codec;
     }
@@ -83,8 +88,8 @@ public final class ObjectCodec {
         loader = null;
         pool.close();
         restricted.forEach(ObjectCodec::close);
-        if (factory != null) {
-            factory = null;
+        factory = null;
+        if (usedFory.getAndSet(false)) {
             ForyGlobals.forgetClasses();
         }
     }
@@ -99,6 +104,7 @@ public final class ObjectCodec {
         }
         if (factory == null) {
             factory = new ForyFactory(loader, allowed);
+            usedFory.set(true);
         }
         return factory;
     }

@@ -125,8 +125,13 @@ record Parts<T>(Function<T, Object[]> split, Function<Object[], Object> join) {
         out.writeRef(split.apply((T) value));
     }
 
+    @SuppressWarnings("ReferenceEquality") // Linking a record's equals has Java 17 keep its class loader.
     private Object readParts(ReadContext in) {
-        return join.apply((Object[]) in.readRef());
+        Object[] parts = (Object[]) in.readRef();
+        if (this == BOUNDED_QUEUE) {
+            in.reserveGraphMemory((long) Integer.BYTES * (int) parts[0]);
+        }
+        return join.apply(parts);
     }
 
     private static Object field(Object owner, String name) {

@@ -109,6 +109,17 @@ final class ReferenceReader implements RefReader {
         pendingCount = 0;
     }
 
+    /** Returns the number that the last flag referred to, or -1 if it was no reference. */
+    int lastReferenced() {
+        return lastReferenced;
+    }
+
+    /** Returns the object, or null if it is not yet made. */
+    @Nullable
+    Object peek(int id) {
+        return objects[id];
+    }
+
     private void store(int id, @Nullable Object object) {
         // Most objects are announced twice, and the second write barrier is worth saving.
         if (id >= 0 && (object == null || objects[id] != object)) {

@@ -39,7 +39,9 @@ final class RemoteValues {
     Object decode(Item from) {
         if ((from.flags() & Flags.SERIALIZED) != 0 || (custom && (from.flags() & ~Flags.COMPRESSED) != 0)) {
             throw unreadable("its flags, " + Integer.toUnsignedString(from.flags()) + ", are another client's"
-                    + (from.flags() == Flags.SERIALIZED ? ": Java serialization is never read." : "."));
+                    + ((from.flags() & ~Flags.COMPRESSED) == Flags.SERIALIZED
+                            ? ": Java serialization is never read."
+                            : "."));
         }
         Item item = (from.flags() & Flags.COMPRESSED) != 0 ? decompress(from) : from;
         checkSize(item);

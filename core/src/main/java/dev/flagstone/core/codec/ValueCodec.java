@@ -215,7 +215,7 @@ public final class ValueCodec {
         try {
             // A copy, since the item's array is reused and the result may well be, or wrap, the array that it is given.
             return Objects.requireNonNull(codec.decode(from.toByteArray(), from.length()), "decode returned null");
-        } catch (RuntimeException e) {
+        } catch (Exception | LinkageError | StackOverflowError e) {
             throw new CodecException("Cannot read a value: " + codec.getClass().getName() + " failed with " + e, e);
         }
     }

@@ -3,7 +3,9 @@ package dev.flagstone.core.codec;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
+import dev.flagstone.engine.Item;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -64,7 +66,11 @@ class ClassChangeTest {
     private Object upgrade(String value, String before, String after) throws Exception {
         try (Application writer = Application.load(Application.compile(folder, value, before));
                 Application reader = Application.load(Application.compile(folder, "null", after))) {
-            return reader.read(writer.write()).toString();
+            Item item = writer.write();
+            String local = reader.read(item).toString();
+            ObjectCodec remote = reader.codec().restrictedTo(AllowedClasses.of(List.of("shop.*")));
+            assertThat(remote.read(item, 0)).hasToString(local);
+            return local;
         }
     }
 }

@@ -97,6 +97,11 @@ class ClassLoaderTest {
     }
 
     @Test
+    void closingLetsGoALoaderThatOnlyADroppedRemoteCodecUsed() throws Exception {
+        assertGone(readRemotelyAndClose());
+    }
+
+    @Test
     void closingLetsGoALoaderThatHasItsOwnCopyOfFlagstoneAndFory() throws Exception {
         assertGone(deployAndClose());
     }
@@ -152,6 +157,20 @@ class ClassLoaderTest {
                     .hasSize(15);
             closed.add(application.codec());
             return new WeakReference<>(application.loader());
+        }
+    }
+
+    private static Reference<ClassLoader> readRemotelyAndClose() throws Exception {
+        Item item;
+        try (Application writer = Application.load(classes)) {
+            item = writer.write();
+        }
+        try (Application reader = Application.load(classes)) {
+            AllowedClasses allowed = AllowedClasses.of(List.of("shop.*"));
+            assertThat((List<?>) reader.codec().restrictedTo(allowed).read(item, 0))
+                    .hasSize(15);
+            System.gc();
+            return new WeakReference<>(reader.loader());
         }
     }
 

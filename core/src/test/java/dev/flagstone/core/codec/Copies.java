@@ -2,6 +2,7 @@ package dev.flagstone.core.codec;
 
 import dev.flagstone.engine.Item;
 import java.util.Arrays;
+import java.util.List;
 
 /** Copies objects from one codec to another, so that nothing that writing taught Fory helps it to read. */
 final class Copies {
@@ -11,6 +12,9 @@ final class Copies {
 
     /** Another loader with the same classes, for which Fory generates no code. */
     static final ObjectCodec REFLECTIVE = new ObjectCodec(new ClassLoader(Copies.class.getClassLoader()) {});
+
+    /** Reads with the limits that hold for bytes from a server. */
+    static final ObjectCodec REMOTE = READER.restrictedTo(AllowedClasses.of(List.of("*")));
 
     private Copies() {}
 
@@ -22,7 +26,7 @@ final class Copies {
 
     /** Returns a copy of a copy of a copy, so that generated code and reflection each read what the other wrote. */
     static <T> T copyEveryWay(T value) {
-        return copy(copy(copy(value), WRITER, REFLECTIVE), REFLECTIVE, READER);
+        return copy(copy(copy(value), WRITER, REFLECTIVE), REFLECTIVE, REMOTE);
     }
 
     static <T> T copy(T value) {

@@ -597,6 +597,17 @@ class JdkTypesTest {
         return map;
     }
 
+    static List<Object> samples() throws Exception {
+        return Stream.of(
+                        aValueComesBackEqual(),
+                        aCollectionKeepsItsClassOrderAndComparator(),
+                        aViewComesBackAsACollectionOfItsOwn(),
+                        aValueWithoutEqualsComesBackAlike())
+                .flatMap(rows -> rows)
+                .map(row -> row.get()[0])
+                .toList();
+    }
+
     private static Stream<Arguments> each(Object... values) {
         return Arrays.stream(values)
                 .map(value -> Arguments.argumentSet(value.getClass().getTypeName(), new Object[] {value}));
