@@ -63,7 +63,10 @@ public interface Store extends AutoCloseable {
     @Nullable
     Lease tryLock(Key key, @Nullable Item into);
 
-    /** Gets each key into the item at its position, and returns which were found. Not atomic as a whole. */
+    /**
+     * Gets each key into the item at its position, and returns which were found. Not atomic as a whole. An item's
+     * {@link Item#ttl} may be {@link Item#KEEP_TTL}, for "not told".
+     */
     default boolean[] getAll(List<Key> keys, List<Item> into) {
         boolean[] found = new boolean[keys.size()];
         for (int i = 0; i < found.length; i++) {
