@@ -77,6 +77,16 @@ public final class Fleet implements AutoCloseable {
         return store;
     }
 
+    /**
+     * Returns the prefix, if {@link #open} takes it.
+     *
+     * @throws IllegalArgumentException if it cannot be part of a memcached key
+     */
+    public static String checkKeyPrefix(String keyPrefix) {
+        KeyLayout.checked(keyPrefix);
+        return keyPrefix;
+    }
+
     Node nodeOf(byte[] name) {
         return nodes.get(ring.locate(name));
     }

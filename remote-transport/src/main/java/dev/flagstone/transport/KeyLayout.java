@@ -43,7 +43,7 @@ final class KeyLayout {
         this.marker = whole.isEmpty() ? null : controlKey(fingerprint + ":" + whole);
     }
 
-    private static String checked(String keyPrefix) {
+    static String checked(String keyPrefix) {
         byte[] bytes = keyPrefix.getBytes(UTF_8);
         int limit = MAX_PREFIX - MAX_NAME_PART - 1;
         if (bytes.length > limit || (bytes.length > 0 && !isPlain(bytes, bytes.length))) {

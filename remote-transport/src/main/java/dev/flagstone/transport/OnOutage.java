@@ -4,6 +4,6 @@ package dev.flagstone.transport;
 public enum OnOutage {
     /** The call throws a {@link ServerException}. */
     FAIL,
-    /** The key reads as absent. A write becomes a delete, which reaches the server before this JVM uses it again. */
+    /** The key reads as absent. A write or lock becomes a delete, which the server gets before its next use. */
     BYPASS
 }

@@ -138,7 +138,8 @@ final class RemoteStore implements Store {
         try {
             granted = lease.acquire(vigil, wait, into);
         } catch (ServerException e) {
-            bypass(e);
+            // The holder is told of no value, and so may leave out a write that it would have made.
+            lose(slot, e);
             granted = true;
         } finally {
             if (!granted) {
@@ -167,19 +168,38 @@ final class RemoteStore implements Store {
     public Outcome[] putAll(List<Key> keys, List<Item> items) {
         Outcome[] outcomes = new Outcome[keys.size()];
         Arrays.fill(outcomes, Outcome.CREATED);
+        List<Slot> slots = slotsToWrite(keys);
+        @Nullable Entry[] seen = readReplaced(slots, items);
         Bulk.run(
-                slotsToWrite(keys),
+                slots,
                 (i, slot) -> {
                     Item item = items.get(i);
-                    if (fits(slot, item) && Slot.canSet(item)) {
-                        return slot.set(item);
+                    if (!fits(slot, item)) {
+                        outcomes[i] = Outcome.TOO_LARGE;
+                        return null;
                     }
-                    outcomes[i] = put(keys.get(i), item);
-                    return null;
+                    return Slot.canSet(item) ? slot.set(item) : slot.swap(seen[i], item);
                 },
-                (i, slot, call) -> outcomes[i] = slot.afterSet(call, items.get(i)),
+                (i, slot, call) -> {
+                    Item item = items.get(i);
+                    outcomes[i] = Slot.canSet(item) ? slot.afterSet(call, item) : slot.afterSwap(call, seen[i], item);
+                },
                 this::lose);
         return outcomes;
+    }
+
+    /** Reads the entries whose deadlines the items may keep. A server that fails here fails the writes as well. */
+    private @Nullable Entry[] readReplaced(List<Slot> slots, List<Item> items) {
+        @Nullable Entry[] seen = new Entry[slots.size()];
+        // Other clients need the bare value, which rules out the stamp that a write in bulk would need.
+        if (!layout.shared && !items.stream().allMatch(Slot::canSet)) {
+            Bulk.run(
+                    slots,
+                    (i, slot) -> slot.newCall().read(new Item(), false),
+                    (i, slot, call) -> seen[i] = new Entry(call, (Item) requireNonNull(call.into), slot.node),
+                    (slot, e) -> {});
+        }
+        return seen;
     }
 
     @Override

@@ -98,6 +98,23 @@ final class Slot {
         return replaced ? Outcome.UPDATED : Outcome.CREATED;
     }
 
+    /** Returns a blind put that is conditional on what was seen, or without that on there being no item. */
+    Call swap(@Nullable Entry seen, Item item) {
+        Draft draft = Draft.of(this, item, seen);
+        return seen == null ? draft.swap(0) : (seen.live ? draft.asOf(seen.horizon) : draft).swap(seen.cas);
+    }
+
+    Outcome afterSwap(Call call, @Nullable Entry seen, Item item) {
+        if (call.status == Status.CONFLICT) {
+            return put(item, Mode.SET, Store.ANY_VERSION, new Item(), true);
+        }
+        if (call.status != Status.DONE) {
+            return refusal(call.status);
+        }
+        item.version(call.answer);
+        return seen != null && seen.live ? Outcome.UPDATED : Outcome.CREATED;
+    }
+
     Call remove(Item old) {
         return newCall().read(old, false).write(Write.DELETE);
     }
