@@ -23,6 +23,10 @@
       <artifactId>flagstone-engine</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.flagstone</groupId>
+      <artifactId>flagstone-transport</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.typesafe</groupId>
       <artifactId>config</artifactId>
       <version>1.4.10</version>

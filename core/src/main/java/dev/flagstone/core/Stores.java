@@ -1,75 +1,100 @@
 package dev.flagstone.core;
 
 import dev.flagstone.core.settings.CacheSettings;
+import dev.flagstone.core.settings.RemoteSettings;
 import dev.flagstone.core.settings.Settings;
 import dev.flagstone.engine.Store;
-import dev.flagstone.engine.slab.SlabMemory;
-import dev.flagstone.engine.slab.SlabMemory.Bookkeeping;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
+import dev.flagstone.transport.Fleet;
+import java.lang.System.Logger.Level;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
-/** Opens the store that a cache's settings ask for. A memory lives as long as one of its stores is open. */
-public final class Stores {
+/** Opens the stores of one manager: on its servers if it has any, else in this process. Thread-safe. */
+public final class Stores implements AutoCloseable {
     /** The JVM's monotonic clock. */
     public static final LongSupplier SYSTEM_CLOCK = System::nanoTime;
 
-    /** A guess at what an entry that is held by reference takes on the heap, where nothing can count it. */
-    private static final int BYTES_PER_REFERENCED_ENTRY = 1 << 10;
+    private static final System.Logger LOG = System.getLogger("dev.flagstone.core");
 
-    /** The pool of each open store. Guarded by the class. */
-    private static final Map<Store, Pool> POOLS = new HashMap<>();
+    private final Settings settings;
+    private final LongSupplier clock;
+    private final @Nullable Fleet fleet;
 
-    private static final List<Pool> SHARED = new ArrayList<>();
+    /** The first cache that was opened with each key prefix. */
+    private final Map<String, String> cacheByPrefix = new ConcurrentHashMap<>();
 
-    private static final class Pool {
-        final SlabMemory memory;
-        final LongSupplier clock;
-        int stores;
+    /** Tries the servers, for one timeout at most, and logs each setting that has no effect in this mode. */
+    public Stores(Settings settings, LongSupplier clock) {
+        this.settings = settings;
+        this.clock = clock;
+        settings.warnings().forEach(Stores::warn);
+        RemoteSettings remote = settings.remote();
+        fleet = remote == null
+                ? null
+                : Fleet.of(remote.servers())
+                        .namespace(remote.namespace())
+                        .timeout(remote.timeout())
+                        .lease(remote.lease())
+                        .onOutage(remote.onOutage())
+                        .connect();
+    }
 
-        Pool(long bytes, LongSupplier clock) {
-            this.memory = SlabMemory.builder(bytes).clock(clock).build();
-            this.clock = clock;
+    /**
+     * Opens a store, for {@link #close(Store)} to close. One in this process is empty; one on servers has what they hold.
+     *
+     * @throws UnsupportedOperationException for a store of references on servers
+     */
+    public Store open(CacheSettings cache, boolean byValue) {
+        cache.warnings().forEach(Stores::warn);
+        if (fleet == null) {
+            return Pools.open(settings, cache, byValue, clock);
         }
-    }
-
-    private Stores() {}
-
-    /** Opens an empty store, for {@link #close} to close. */
-    public static synchronized Store open(Settings settings, CacheSettings cache, boolean byValue, LongSupplier clock) {
-        Long ownBytes = cache.maxMemory();
-        Pool pool = ownBytes != null ? new Pool(ownBytes, clock) : shared(settings.maxMemory(), clock);
-        long maxEntries = byValue || cache.maxEntries() != Long.MAX_VALUE
-                ? cache.maxEntries()
-                : pool.memory.limit() / BYTES_PER_REFERENCED_ENTRY;
-        Store store = pool.memory.open(cache.eviction(), maxEntries, cache.maxValueSize(), Bookkeeping.LEAN);
-        pool.stores++;
-        POOLS.put(store, pool);
-        return store;
-    }
-
-    private static Pool shared(long bytes, LongSupplier clock) {
-        for (Pool pool : SHARED) {
-            if (pool.memory.limit() == bytes && pool.clock.equals(clock)) {
-                return pool;
-            }
+        if (!byValue) {
+            throw new UnsupportedOperationException(
+                    "Cache " + cache.name() + " stores by reference, which it cannot do "
+                            + "on servers. Set store-by-value, or give it a manager with servers = none.");
         }
-        Pool pool = new Pool(bytes, clock);
-        SHARED.add(pool);
-        return pool;
+        String prefix = cache.keyPrefix();
+        String first = prefix == null ? null : cacheByPrefix.putIfAbsent(prefix, cache.name());
+        if (first != null && !first.equals(cache.name())) {
+            warn("The caches " + first + " and " + cache.name() + " share their entries, since both have the "
+                    + "key-prefix \"" + prefix + "\"");
+        }
+        return fleet.open(cache.name(), prefix);
     }
 
-    /** Safe to repeat. */
+    /** Frees a store in this process, and leaves the entries of one on servers. Safe to repeat. */
     public static void close(Store store) {
-        store.close();
-        synchronized (Stores.class) {
-            Pool pool = POOLS.remove(store);
-            if (pool != null && --pool.stores == 0) {
-                SHARED.remove(pool);
-                pool.memory.close();
+        Pools.close(store);
+    }
+
+    /**
+     * Removes what the servers, if there are any, hold of a cache. It need not be open.
+     *
+     * @throws dev.flagstone.transport.ServerException if a server cannot be used, unless outages are bypassed
+     */
+    public void wipe(CacheSettings cache) {
+        if (fleet != null && "".equals(cache.keyPrefix())) {
+            warn("The entries of cache " + cache.name() + " stay on the servers: with an empty key-prefix, nothing "
+                    + "tells them from those of other clients");
+        } else if (fleet != null) {
+            try (Store store = fleet.open(cache.name(), cache.keyPrefix())) {
+                store.clear();
             }
         }
+    }
+
+    /** Hangs up on the servers. Safe to repeat. */
+    @Override
+    public void close() {
+        if (fleet != null) {
+            fleet.close();
+        }
+    }
+
+    private static void warn(String message) {
+        LOG.log(Level.WARNING, message);
     }
 }

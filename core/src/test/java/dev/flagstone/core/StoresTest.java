@@ -27,7 +27,7 @@ class StoresTest {
         Properties properties = new Properties();
         properties.putAll(Map.of("max-memory", "1MiB", "defaults.eviction", "none"));
         Settings settings = Settings.load(null, properties, "", getClass().getClassLoader());
-        Store store = Stores.open(settings, settings.cache("cache", overrides), byValue, Stores.SYSTEM_CLOCK);
+        Store store = new Stores(settings, Stores.SYSTEM_CLOCK).open(settings.cache("cache", overrides), byValue);
         opened.add(store);
         return store;
     }

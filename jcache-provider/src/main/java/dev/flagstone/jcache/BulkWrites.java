@@ -21,9 +21,11 @@ final class BulkWrites<K, V> {
 
     private final Entries<K, V> entries;
     private final Changes<K, V> changes;
+    private final @Nullable Batches<K, V> batches;
     private final Statistics statistics;
 
-    BulkWrites(Entries<K, V> entries, Changes<K, V> changes, Statistics statistics) {
+    BulkWrites(Entries<K, V> entries, Changes<K, V> changes, @Nullable Batches<K, V> batches, Statistics statistics) {
+        this.batches = batches;
         this.entries = entries;
         this.changes = changes;
         this.statistics = statistics;
@@ -39,6 +41,10 @@ final class BulkWrites<K, V> {
 
     /** {@code writes} yields each key with its new value, or with null to be removed. */
     private void writeAll(Consumer<BiConsumer<K, @Nullable V>> writes, Statistics.Timer timer) {
+        if (batches != null && changes.areUnobserved()) {
+            batches.writeAll(writes, timer);
+            return;
+        }
         Failures failures = new Failures();
         Map<Change<K, V>, @Nullable V> forWriter = new LinkedHashMap<>();
         writes.accept((key, value) -> {
@@ -65,15 +71,18 @@ final class BulkWrites<K, V> {
 
     void removeAll() {
         Failures failures = new Failures();
-        if (!changes.areUnobserved()) {
+        if (changes.hasWriter()) {
+            // If the entries cannot be listed they stay, for a second attempt to hand them to the writer.
             removeEach(failures);
+        } else if (!changes.areUnobserved()) {
+            failures.attempt(() -> removeEach(failures));
         } else if (statistics.isEnabled()) {
-            statistics.removedAtOnce(entries.store.usage().entries());
+            failures.attempt(() -> statistics.removedAtOnce(entries.count()));
         }
         // What the writer could not delete has to stay. Otherwise even an empty store is cleared, so that a load which
         // is under way stores nothing.
         if (!failures.include(CacheWriterException.class)) {
-            entries.store.clear();
+            failures.attempt(entries.store::clear);
         }
         failures.throwFirst();
     }
@@ -84,7 +93,10 @@ final class BulkWrites<K, V> {
         List<Change<K, V>> batch = new ArrayList<>();
         for (Key key = new Key(); cursor.next(key, ignored); key = new Key()) {
             try {
-                batch.add(changes.ofStored(key));
+                K decoded = entries.readKey(key);
+                if (decoded != null) {
+                    batch.add(changes.ofStored(decoded, key));
+                }
             } catch (RuntimeException e) {
                 failures.add(e);
             }

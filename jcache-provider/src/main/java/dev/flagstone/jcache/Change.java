@@ -33,6 +33,9 @@ final class Change<K, V> implements MutableEntry<K, V> {
     private @Nullable Lease lease;
     private boolean found;
 
+    /** The value of a remote entry, which has to be decoded to tell whether it counts as found. */
+    private @Nullable V decoded;
+
     /** Whether the operation has loaded or removed the key, so that the writer may hold it though the cache did not. */
     private boolean reachesWriter;
 
@@ -50,14 +53,26 @@ final class Change<K, V> implements MutableEntry<K, V> {
     /** Returns false if the key is locked and {@code wait} is not set. */
     boolean lock(boolean wait) {
         lease = wait ? entries.store.lock(storedKey, old) : entries.store.tryLock(storedKey, old);
-        found = lease != null && lease.found();
+        found = lease != null && lease.found() && isReadable();
         return lease != null;
     }
 
     /** Reads the key without its lock, and returns whether it is present. Locking can follow. */
     boolean look() {
-        found = entries.store.get(storedKey, old);
+        found = entries.store.get(storedKey, old) && isReadable();
         return found;
+    }
+
+    private boolean isReadable() {
+        if (entries instanceof RemoteEntries) {
+            decoded = entries.readValue(old);
+            return decoded != null;
+        }
+        return true;
+    }
+
+    private V oldValue() {
+        return decoded != null ? decoded : entries.decodeValue(old);
     }
 
     void unlock() {
@@ -74,6 +89,7 @@ final class Change<K, V> implements MutableEntry<K, V> {
     /** Lets go of the copies, once the change is done. Its events may still hold them. */
     void forget() {
         old = new Item();
+        decoded = null;
         encoded = null;
     }
 
@@ -109,7 +125,7 @@ final class Change<K, V> implements MutableEntry<K, V> {
     @Override
     public @Nullable V getValue() {
         if (intent == Intent.NONE && found) {
-            value = entries.decodeValue(old);
+            value = oldValue();
             intent = Intent.READ;
         } else if (intent == Intent.NONE && loader != null) {
             Function<K, @Nullable V> once = loader;
@@ -162,7 +178,7 @@ final class Change<K, V> implements MutableEntry<K, V> {
         if (!found) {
             return null;
         }
-        return wantsOld ? entries.decodeValue(old) : Entries.PRESENT;
+        return wantsOld ? oldValue() : Entries.PRESENT;
     }
 
     /** Encodes the new value. One that cannot be stored never reaches the writer, and takes the old one with it. */
@@ -199,6 +215,7 @@ final class Change<K, V> implements MutableEntry<K, V> {
             entries.accessed(storedKey, old);
         }
         if (intent == Intent.NONE || intent == Intent.READ) {
+            removeUnreadable();
             return null;
         }
         listeners.pace(outbox);
@@ -224,8 +241,8 @@ final class Change<K, V> implements MutableEntry<K, V> {
                 return null;
             }
             // The caller of a read asked for a value, not for room.
-            failure = intent == Intent.LOAD && !found ? null : entries.full();
-            if (!written && intent == Intent.PUT) {
+            failure = intent == Intent.LOAD && !found ? null : entries.refusal(outcome, encoded);
+            if (!written && intent == Intent.PUT && outcome == Outcome.FULL) {
                 return failure;
             }
         }
@@ -233,6 +250,13 @@ final class Change<K, V> implements MutableEntry<K, V> {
             statistics.wrote(held.delete(), 0);
             listeners.queue(EventType.REMOVED, storedKey, old, old, outbox);
         }
+        removeUnreadable();
         return failure;
+    }
+
+    private void removeUnreadable() {
+        if (!found && lease != null && lease.found()) {
+            lease.delete();
+        }
     }
 }

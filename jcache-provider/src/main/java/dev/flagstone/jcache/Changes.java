@@ -34,8 +34,8 @@ final class Changes<K, V> {
     }
 
     /** For a key that a cursor has met. Its stored form finds it even if its copy is not equal to it. */
-    Change<K, V> ofStored(Key key) {
-        return new Change<>(entries, entries.decodeKey(key), key);
+    Change<K, V> ofStored(K key, Key stored) {
+        return new Change<>(entries, key, stored);
     }
 
     boolean hasWriter() {
@@ -133,7 +133,7 @@ final class Changes<K, V> {
                     writer.writeAll(batch.stream().filter(Change::isForWriter).toList()));
         }
         for (Change<K, V> change : batch) {
-            failures.add(change.commit(writer != null, statistics, listeners, outbox));
+            failures.attempt(() -> failures.add(change.commit(writer != null, statistics, listeners, outbox)));
         }
     }
 }

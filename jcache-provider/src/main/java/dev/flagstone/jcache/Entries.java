@@ -15,19 +15,19 @@ import javax.cache.configuration.Configuration;
 import org.jspecify.annotations.Nullable;
 
 /** A cache's store in terms of its keys and values, and the operations that are one call of it. */
-final class Entries<K, V> {
+sealed class Entries<K, V> permits RemoteEntries {
     /** Stands for an old value that nobody asked for. */
     static final Object PRESENT = new Object();
 
     final String name;
     final Store store;
     final Expiry expiry;
+    final Statistics statistics;
 
     private final KeyCodec keys;
     private final ValueCodec values;
     private final Class<?> keyType;
     private final Class<?> valueType;
-    private final Statistics statistics;
 
     Entries(
             String name,
@@ -77,9 +77,18 @@ final class Entries<K, V> {
             if (!store.get(scratch.key, scratch.item)) {
                 return null;
             }
-            accessed(scratch.key, scratch.item);
-            return decodeValue(scratch.item);
+            return use(scratch.key, scratch.item);
         }
+    }
+
+    /** Returns the value of an item that a get has found, or null if it counts as absent. */
+    @Nullable
+    V use(Key key, Item item) {
+        V value = readValue(item);
+        if (value != null) {
+            accessed(key, item);
+        }
+        return value;
     }
 
     boolean contains(K key) {
@@ -99,7 +108,7 @@ final class Entries<K, V> {
             if (outcome == Outcome.CREATED || outcome == Outcome.NOT_FOUND) {
                 return null;
             }
-            return old != null ? decodeValue(old) : PRESENT;
+            return old != null ? readValue(old) : PRESENT;
         }
     }
 
@@ -120,11 +129,24 @@ final class Entries<K, V> {
         }
         expiry.stamp(scratch.item);
         Outcome outcome = store.put(scratch.key, scratch.item, mode, Store.ANY_VERSION, old);
-        if (outcome == Outcome.FULL) {
-            throw full();
+        return settle(scratch.key, scratch.item, mode, outcome);
+    }
+
+    /** Counts a put, or throws why the store has refused it. */
+    Outcome settle(Key key, Item item, Mode mode, Outcome outcome) {
+        if (outcome == Outcome.FULL || outcome == Outcome.TOO_LARGE) {
+            if (outcome == Outcome.TOO_LARGE && mode != Mode.ADD) {
+                delete(key, null);
+            }
+            throw refusal(outcome, item);
         }
-        statistics.wrote(outcome, scratch.item.ttl());
+        statistics.wrote(outcome, item.ttl());
         return outcome;
+    }
+
+    /** Returns how many entries there are. */
+    long count() {
+        return store.usage().entries();
     }
 
     /** Tells the expiry of a read of the item. */
@@ -144,7 +166,6 @@ final class Entries<K, V> {
         }
     }
 
-    /** What this lets through is not too large for the store. */
     void encodeValue(V value, Item into) {
         try {
             values.encode(value, into);
@@ -152,9 +173,20 @@ final class Entries<K, V> {
             throw failure(e);
         }
         if (into.length() > store.maxValueSize()) {
-            throw new CacheException(describe("a value of " + into.length() + " bytes is over the limit of "
-                    + store.maxValueSize() + ", which is max-value-size or half of max-memory"));
+            throw refusal(Outcome.TOO_LARGE, into);
         }
+    }
+
+    /** Decodes a key that the store held. Returns null if its entry counts as absent. */
+    @Nullable
+    K readKey(Key key) {
+        return decodeKey(key);
+    }
+
+    /** Decodes a value that the store held. Returns null if its entry counts as absent. */
+    @Nullable
+    V readValue(Item item) {
+        return decodeValue(item);
     }
 
     @SuppressWarnings("unchecked") // Its type was checked when it was stored.
@@ -175,7 +207,12 @@ final class Entries<K, V> {
         }
     }
 
-    CacheException full() {
+    /** Says why a write was {@link Outcome#TOO_LARGE} or {@link Outcome#FULL}. */
+    CacheException refusal(Outcome outcome, Item item) {
+        if (outcome == Outcome.TOO_LARGE) {
+            return new CacheException(describe("a value of " + item.length() + " bytes is over the limit of "
+                    + store.maxValueSize() + ", which is max-value-size or half of max-memory"));
+        }
         return new CacheException(describe("there is no room for the entry, and nothing that may be evicted. Remove "
                 + "entries, raise max-memory or max-entries, or choose an eviction other than none."));
     }

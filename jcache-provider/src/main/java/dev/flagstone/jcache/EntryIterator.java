@@ -5,7 +5,7 @@ import dev.flagstone.engine.Item;
 import dev.flagstone.engine.Key;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import javax.cache.Cache;
 import org.jspecify.annotations.Nullable;
 
@@ -13,14 +13,16 @@ import org.jspecify.annotations.Nullable;
 final class EntryIterator<K, V> implements Iterator<Cache.Entry<K, V>> {
     private final Entries<K, V> entries;
     private final Statistics statistics;
-    private final Consumer<Key> remover;
+    private final BiConsumer<K, Key> remover;
     private final Cursor cursor;
     private final Item item = new Item();
 
-    private @Nullable Key found;
+    private @Nullable Found<K, V> found;
     private @Nullable Key returned;
 
-    EntryIterator(Entries<K, V> entries, Statistics statistics, Consumer<Key> remover) {
+    private record Found<K, V>(Key stored, K key, V value) {}
+
+    EntryIterator(Entries<K, V> entries, Statistics statistics, BiConsumer<K, Key> remover) {
         this.entries = entries;
         this.statistics = statistics;
         this.remover = remover;
@@ -29,24 +31,33 @@ final class EntryIterator<K, V> implements Iterator<Cache.Entry<K, V>> {
 
     @Override
     public boolean hasNext() {
-        if (found == null) {
-            Key key = new Key();
-            found = cursor.next(key, item) ? key : null;
+        while (found == null) {
+            Key stored = new Key();
+            if (!cursor.next(stored, item)) {
+                return false;
+            }
+            K key = entries.readKey(stored);
+            V value = key == null ? null : entries.readValue(item);
+            if (key != null && value != null) {
+                found = new Found<>(stored, key, value);
+            } else {
+                statistics.read(false);
+            }
         }
-        return found != null;
+        return true;
     }
 
     @Override
     public Cache.Entry<K, V> next() {
-        Key key = hasNext() ? found : null;
-        if (key == null) {
+        Found<K, V> next = hasNext() ? found : null;
+        if (next == null) {
             throw new NoSuchElementException();
         }
         found = null;
-        returned = key;
+        returned = next.stored();
         statistics.read(true);
-        entries.accessed(key, item);
-        return new FlagstoneEntry<>(entries.decodeKey(key), entries.decodeValue(item));
+        entries.accessed(next.stored(), item);
+        return new FlagstoneEntry<>(next.key(), next.value());
     }
 
     @Override
@@ -56,6 +67,6 @@ final class EntryIterator<K, V> implements Iterator<Cache.Entry<K, V>> {
             throw new IllegalStateException("remove() needs a next() of its own before it");
         }
         returned = null;
-        remover.accept(key);
+        remover.accept(entries.decodeKey(key), key);
     }
 }

@@ -67,6 +67,9 @@ final class Expiry {
                     creates
                             ? ask(variable::getExpiryForCreation, Item.FOREVER, 0)
                             : ask(variable::getExpiryForUpdate, Item.KEEP_TTL, 0));
+        } else if (creates) {
+            // The store may still see an update, of an entry that did not decode.
+            item.ttl(onCreate);
         }
     }
 

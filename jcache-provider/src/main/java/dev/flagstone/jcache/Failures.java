@@ -23,6 +23,14 @@ final class Failures {
         }
     }
 
+    void attempt(Runnable work) {
+        try {
+            work.run();
+        } catch (RuntimeException e) {
+            add(e);
+        }
+    }
+
     /** Returns whether one of the failures that were kept is of this type. */
     boolean include(Class<?> type) {
         return first != null

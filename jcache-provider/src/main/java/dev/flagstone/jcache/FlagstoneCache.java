@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import javax.cache.Cache;
 import javax.cache.CacheException;
 import javax.cache.CacheManager;
@@ -34,6 +35,8 @@ public final class FlagstoneCache<K, V> implements Cache<K, V> {
     private static final String SPRING_LOADER =
             "org.springframework.cache.jcache.JCacheCache$ValueLoaderEntryProcessor";
 
+    final CacheSettings settings;
+
     private final FlagstoneCacheManager manager;
     private final Parts<K, V> parts;
     private final Entries<K, V> entries;
@@ -50,6 +53,7 @@ public final class FlagstoneCache<K, V> implements Cache<K, V> {
             CacheSettings settings,
             Store store) {
         this.manager = manager;
+        this.settings = settings;
         keyType = configuration.getKeyType();
         valueType = configuration.getValueType();
         parts = new Parts<>(this, manager, configuration, settings, store);
@@ -85,12 +89,18 @@ public final class FlagstoneCache<K, V> implements Cache<K, V> {
         checkKeys(keys);
         Map<K, V> values = new LinkedHashMap<>(keys.size() + keys.size() / 3 + 1);
         List<K> missed = new ArrayList<>();
-        for (K key : keys) {
-            V value = read(key);
+        BiConsumer<K, @Nullable V> results = (key, value) -> {
             if (value != null) {
                 values.put(key, value);
             } else if (readThrough != null) {
                 missed.add(key);
+            }
+        };
+        if (parts.batches != null) {
+            parts.batches.getAll(keys, results);
+        } else {
+            for (K key : keys) {
+                results.accept(key, read(key));
             }
         }
         if (readThrough != null) {
@@ -266,7 +276,8 @@ public final class FlagstoneCache<K, V> implements Cache<K, V> {
         return new EntryIterator<>(
                 entries,
                 statistics,
-                key -> changes.apply(changes.ofStored(key), change -> change.write(null, Mode.SET, false)));
+                (key, stored) ->
+                        changes.apply(changes.ofStored(key, stored), change -> change.write(null, Mode.SET, false)));
     }
 
     @Override
@@ -296,7 +307,7 @@ public final class FlagstoneCache<K, V> implements Cache<K, V> {
         return manager;
     }
 
-    /** Closes the cache, and frees its entries. */
+    /** Closes the cache. Entries in this process are freed, and entries on servers stay. */
     @Override
     public void close() {
         closed = true;

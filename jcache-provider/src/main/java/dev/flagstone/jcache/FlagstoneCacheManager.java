@@ -7,6 +7,7 @@ import dev.flagstone.core.codec.ObjectCodec;
 import dev.flagstone.core.settings.CacheSettings;
 import dev.flagstone.core.settings.Settings;
 import dev.flagstone.engine.Store;
+import dev.flagstone.transport.ServerException;
 import java.net.URI;
 import java.util.Collections;
 import java.util.List;
@@ -29,6 +30,7 @@ public final class FlagstoneCacheManager implements CacheManager {
     /** How many calls of {@link Cache#loadAll} run at a time. */
     private static final int LOADER_THREADS = 8;
 
+    final Settings settings;
     final ObjectCodec objects;
     final ExecutorService loaders;
 
@@ -36,8 +38,7 @@ public final class FlagstoneCacheManager implements CacheManager {
     private final URI uri;
     private final ClassLoader classLoader;
     private final Properties properties;
-    private final Settings settings;
-    private final LongSupplier clock;
+    private final Stores stores;
     private final Map<String, FlagstoneCache<?, ?>> caches = new ConcurrentHashMap<>();
 
     /** Guarded by this, as is the making of a cache. */
@@ -60,7 +61,7 @@ public final class FlagstoneCacheManager implements CacheManager {
         this.classLoader = classLoader;
         this.properties = properties;
         this.settings = settings;
-        this.clock = clock;
+        this.stores = new Stores(settings, clock);
         this.objects = new ObjectCodec(classLoader);
         this.loaders = Background.pool("flagstone-loader", LOADER_THREADS, classLoader);
         this.declaredButUnmade = new TreeSet<>(settings.declaredCaches());
@@ -108,7 +109,7 @@ public final class FlagstoneCacheManager implements CacheManager {
         FlagstoneConfiguration<K, V> effective = FlagstoneConfiguration.copyOf(configuration);
         CacheSettings cacheSettings = settings.cache(cacheName, effective.overrides());
         effective.complete(cacheSettings);
-        Store store = Stores.open(settings, cacheSettings, effective.isStoreByValue(), clock);
+        Store store = stores.open(cacheSettings, effective.isStoreByValue());
         FlagstoneCache<K, V> cache = null;
         try {
             cache = new FlagstoneCache<>(this, effective, cacheSettings, store);
@@ -164,6 +165,7 @@ public final class FlagstoneCacheManager implements CacheManager {
         return Collections.unmodifiableSet(new TreeSet<>(caches.keySet()));
     }
 
+    /** Also removes what the servers hold of the cache, whether or not it is open in this manager. */
     @Override
     public void destroyCache(String cacheName) {
         checkName(cacheName);
@@ -174,6 +176,11 @@ public final class FlagstoneCacheManager implements CacheManager {
         }
         if (cache != null) {
             cache.close();
+        }
+        try {
+            stores.wipe(cache != null ? cache.settings : settings.cache(cacheName, Map.of()));
+        } catch (ServerException e) {
+            throw TranslatingStore.translate(cacheName, e);
         }
     }
 
@@ -202,6 +209,7 @@ public final class FlagstoneCacheManager implements CacheManager {
         List.copyOf(caches.values()).forEach(FlagstoneCache::close);
         // A load that is still queued finds its cache closed, and tells its listener so.
         loaders.shutdown();
+        stores.close();
         objects.close();
     }
 

@@ -65,10 +65,14 @@ public final class FlagstoneCachingProvider implements CachingProvider {
     }
 
     private FlagstoneCacheManager open(Scope scope, Properties properties) {
+        return new FlagstoneCacheManager(
+                this, scope.uri(), scope.loader(), properties, settings(scope, properties), clock);
+    }
+
+    private static Settings settings(Scope scope, Properties properties) {
         try {
             URI file = scope.uri().equals(DEFAULT_URI) ? null : scope.uri();
-            Settings settings = Settings.load(file, properties, "flagstone.", scope.loader());
-            return new FlagstoneCacheManager(this, scope.uri(), scope.loader(), properties, settings, clock);
+            return Settings.load(file, properties, "flagstone.", scope.loader());
         } catch (SettingsException e) {
             throw new CacheException(e.getMessage(), e);
         }
@@ -115,9 +119,13 @@ public final class FlagstoneCachingProvider implements CachingProvider {
         closeWhere(scope(uri, classLoader)::equals);
     }
 
+    /** Answers for the default manager, which can store by reference unless it has servers. */
     @Override
-    public boolean isSupported(OptionalFeature feature) {
-        return feature == OptionalFeature.STORE_BY_REFERENCE;
+    public synchronized boolean isSupported(OptionalFeature feature) {
+        Scope scope = scope(null, null);
+        FlagstoneCacheManager manager = managers.get(scope);
+        Settings settings = manager != null ? manager.settings : settings(scope, getDefaultProperties());
+        return feature == OptionalFeature.STORE_BY_REFERENCE && settings.remote() == null;
     }
 
     synchronized void closed(FlagstoneCacheManager manager) {

@@ -78,6 +78,16 @@ public final class FlagstoneConfiguration<K, V> extends MutableConfiguration<K, 
         return set("idle-ttl", idleTtl == null ? NONE : idleTtl);
     }
 
+    /** Sets what the keys begin with on a server, in place of the cache's name. Empty, they are shared with other clients. */
+    public FlagstoneConfiguration<K, V> setKeyPrefix(String prefix) {
+        return set("key-prefix", prefix);
+    }
+
+    /** Sets the size above which a value goes to a server compressed. Null means never, whatever the defaults say. */
+    public FlagstoneConfiguration<K, V> setCompressAbove(@Nullable Integer bytes) {
+        return set("compress-above", bytes == null ? NONE : bytes + "B");
+    }
+
     /** Sets what turns values into bytes, in place of the built-in codec. The cache must store by value. */
     public FlagstoneConfiguration<K, V> setCodecFactory(Factory<? extends Codec<V>> factory) {
         codecFactory = requireNonNull(factory);

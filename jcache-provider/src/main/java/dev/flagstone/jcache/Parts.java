@@ -1,10 +1,12 @@
 package dev.flagstone.jcache;
 
 import dev.flagstone.core.Stores;
+import dev.flagstone.core.codec.AllowedClasses;
 import dev.flagstone.core.codec.Codec;
 import dev.flagstone.core.codec.KeyCodec;
 import dev.flagstone.core.codec.ValueCodec;
 import dev.flagstone.core.settings.CacheSettings;
+import dev.flagstone.core.settings.RemoteSettings;
 import dev.flagstone.engine.Store;
 import java.util.List;
 import javax.cache.Cache;
@@ -20,6 +22,7 @@ final class Parts<K, V> {
     final Entries<K, V> entries;
     final Changes<K, V> changes;
     final BulkWrites<K, V> bulkWrites;
+    final @Nullable Batches<K, V> batches;
     final @Nullable Loading<K, V> loading;
 
     private final FlagstoneConfiguration<K, V> configuration;
@@ -43,15 +46,17 @@ final class Parts<K, V> {
         configurationBean = new Exposure(
                 new ConfigurationBean(this::configuration), "CacheConfiguration", manager.getURI(), settings.name());
         try {
-            KeyCodec keys = configuration.isStoreByValue() ? KeyCodec.byValue(manager.objects) : KeyCodec.byReference();
             Expiry expiry = new Expiry(closeables.make(configuration.getExpiryPolicyFactory()), settings);
-            entries = new Entries<>(
-                    settings.name(), store, configuration, keys, values(manager, settings), expiry, statistics);
+            RemoteSettings remote = manager.settings.remote();
+            entries = remote == null
+                    ? localEntries(manager, settings, store, expiry)
+                    : remoteEntries(manager, remote, settings, store, expiry);
+            batches = remote == null ? null : new Batches<>(entries);
             listeners = new Listeners<>(cache, entries, manager.getClassLoader());
             var writers = configuration.isWriteThrough() ? configuration.getCacheWriterFactory() : null;
             var writer = writers == null ? null : new WriteThrough<>((CacheWriter<K, V>) closeables.make(writers));
             changes = new Changes<>(entries, writer, listeners, statistics);
-            bulkWrites = new BulkWrites<>(entries, changes, statistics);
+            bulkWrites = new BulkWrites<>(entries, changes, batches, statistics);
             var loaders = configuration.getCacheLoaderFactory();
             loading = loaders == null ? null : new Loading<>(closeables.make(loaders), changes);
         } catch (RuntimeException e) {
@@ -78,22 +83,41 @@ final class Parts<K, V> {
         configurationBean.set(configuration.isManagementEnabled());
     }
 
-    private ValueCodec values(FlagstoneCacheManager manager, CacheSettings settings) {
-        Factory<? extends Codec<?>> codecs = configuration.getCodecFactory();
-        if (!configuration.isStoreByValue()) {
-            if (codecs != null) {
-                throw new IllegalArgumentException(
-                        "Cache " + settings.name() + " stores by reference, so it has no use for a codec");
-            }
-            return ValueCodec.byReference();
+    private Entries<K, V> localEntries(
+            FlagstoneCacheManager manager, CacheSettings settings, Store store, Expiry expiry) {
+        KeyCodec keys = KeyCodec.byReference();
+        ValueCodec values = ValueCodec.byReference();
+        if (configuration.isStoreByValue()) {
+            Codec<?> own = ownCodec(settings);
+            keys = KeyCodec.byValue(manager.objects);
+            values = own != null ? ValueCodec.custom(own) : ValueCodec.byValue(manager.objects, settings.valueLimit(0));
+        } else if (configuration.getCodecFactory() != null) {
+            throw new IllegalArgumentException(
+                    "Cache " + settings.name() + " stores by reference, so it has no use for a codec");
         }
+        return new Entries<>(settings.name(), store, configuration, keys, values, expiry, statistics);
+    }
+
+    private Entries<K, V> remoteEntries(
+            FlagstoneCacheManager manager, RemoteSettings remote, CacheSettings settings, Store store, Expiry expiry) {
+        AllowedClasses allowed =
+                AllowedClasses.of(remote.allowedClasses(), configuration.getKeyType(), configuration.getValueType());
+        KeyCodec keys = KeyCodec.canonical(manager.getClassLoader(), allowed);
+        int limit = settings.valueLimit(store.maxValueSize());
+        Codec<?> own = ownCodec(settings);
+        ValueCodec values = own != null
+                ? ValueCodec.remote(own, limit, settings.compressAbove())
+                : ValueCodec.remote(manager.objects, limit, settings.compressAbove(), allowed);
+        return new RemoteEntries<>(settings.name(), store, configuration, keys, values, expiry, statistics);
+    }
+
+    private @Nullable Codec<?> ownCodec(CacheSettings settings) {
+        Factory<? extends Codec<?>> codecs = configuration.getCodecFactory();
         Class<?> named = settings.codec();
         if (codecs == null && named != null) {
             codecs = () -> instantiate(named);
         }
-        return codecs != null
-                ? ValueCodec.custom(closeables.make(codecs))
-                : ValueCodec.byValue(manager.objects, settings.maxValueSize());
+        return codecs == null ? null : closeables.make(codecs);
     }
 
     private static Codec<?> instantiate(Class<?> type) {

@@ -10,7 +10,8 @@
  *       -&gt; unlock -&gt; synchronous listeners
  * </pre>
  *
- * {@code BulkWrites} and {@code Loading} take many keys through those steps at once.
+ * {@code BulkWrites} and {@code Loading} take many keys through those steps at once. The steps are the same on servers;
+ * {@code RemoteEntries} adds what holds only there, and {@code Batches} saves round trips.
  */
 @NullMarked
 package dev.flagstone.jcache;

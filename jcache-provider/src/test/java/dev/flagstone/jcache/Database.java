@@ -23,6 +23,7 @@ final class Database implements CacheLoader<String, String>, CacheWriter<String,
     final List<Integer> batchSizes = new CopyOnWriteArrayList<>();
     final AtomicInteger loads = new AtomicInteger();
     volatile UnaryOperator<String> afterRead = UnaryOperator.identity();
+    volatile Runnable beforeWrite = () -> {};
 
     MutableConfiguration<String, String> readThrough(MutableConfiguration<String, String> configuration) {
         return configuration.setCacheLoaderFactory(() -> this).setReadThrough(true);
@@ -48,6 +49,7 @@ final class Database implements CacheLoader<String, String>, CacheWriter<String,
 
     @Override
     public void write(Cache.Entry<? extends String, ? extends String> entry) {
+        beforeWrite.run();
         rows.put(checked(entry.getKey()), entry.getValue());
     }
 

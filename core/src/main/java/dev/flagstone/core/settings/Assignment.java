@@ -1,6 +1,7 @@
 package dev.flagstone.core.settings;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -13,9 +14,15 @@ import org.jspecify.annotations.Nullable;
  * @param prefix what stands before the path, such as {@code flagstone.}
  * @param path such as {@code caches.com.acme.Order.ttl}
  * @param text the value, or null for an empty block
+ * @param elements those of a list, or null if the value is none
  * @param origin where it stands, for messages
  */
-record Assignment(String prefix, String path, @Nullable String text, String origin) {
+record Assignment(
+        String prefix,
+        String path,
+        @Nullable String text,
+        @Nullable List<String> elements,
+        String origin) {
 
     /** The properties whose keys begin with the prefix, in the order of their keys. */
     static List<Assignment> allIn(Properties properties, String prefix, String origin) {
@@ -27,11 +34,18 @@ record Assignment(String prefix, String path, @Nullable String text, String orig
         List<Assignment> assignments = new ArrayList<>();
         values.forEach((key, value) -> {
             if (key.startsWith(prefix)) {
-                String text = value instanceof Class<?> type ? type.getTypeName() : String.valueOf(value);
-                assignments.add(new Assignment(prefix, key.substring(prefix.length()), text, origin));
+                List<String> elements = value instanceof Collection<?> list
+                        ? list.stream().map(Assignment::textOf).toList()
+                        : null;
+                assignments.add(
+                        new Assignment(prefix, key.substring(prefix.length()), textOf(value), elements, origin));
             }
         });
         return assignments;
+    }
+
+    private static String textOf(Object value) {
+        return value instanceof Class<?> type ? type.getTypeName() : String.valueOf(value);
     }
 
     /** A message about this assignment. */

@@ -1,7 +1,10 @@
 package dev.flagstone.core.settings;
 
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +41,14 @@ final class Block {
     <T> T get(Setting<T> setting, ClassLoader loader, T ifUnset) {
         T value = get(setting, loader);
         return value == null ? ifUnset : value;
+    }
+
+    /** Returns a message for each of the settings that is assigned here. */
+    Stream<String> describe(List<Setting<?>> settings, String problem) {
+        return settings.stream()
+                .map(assignments::get)
+                .filter(Objects::nonNull)
+                .map(assignment -> assignment.describe(problem));
     }
 
     private String adviceOn(String unknown) {

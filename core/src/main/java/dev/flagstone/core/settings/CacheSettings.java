@@ -3,6 +3,7 @@ package dev.flagstone.core.settings;
 import dev.flagstone.core.codec.Codec;
 import dev.flagstone.engine.Eviction;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,11 +16,14 @@ import org.jspecify.annotations.Nullable;
  * @param statistics null if not set
  * @param maxMemory the bytes in a pool of the cache's own, or null to share the manager's
  * @param maxEntries {@link Long#MAX_VALUE} for no limit
- * @param maxValueSize in bytes
+ * @param maxValueSize in bytes, or null if not set
  * @param eviction what the cache gives up when it is full
  * @param ttl how long an entry lives after its last write, or null for no limit
  * @param idleTtl how long an entry lives after its last read or write, or null for no limit
  * @param codec a public {@link Codec} with a public constructor that takes no arguments, or null for the built-in one
+ * @param keyPrefix what the keys begin with on a server, or null for the cache's name
+ * @param compressAbove the most bytes that a value on a server has uncompressed; {@link Integer#MAX_VALUE} for no limit
+ * @param warnings one for each setting in code that has no effect
  */
 public record CacheSettings(
         String name,
@@ -29,8 +33,18 @@ public record CacheSettings(
         @Nullable Boolean statistics,
         @Nullable Long maxMemory,
         long maxEntries,
-        int maxValueSize,
+        @Nullable Integer maxValueSize,
         Eviction eviction,
         @Nullable Duration ttl,
         @Nullable Duration idleTtl,
-        @Nullable Class<?> codec) {}
+        @Nullable Class<?> codec,
+        @Nullable String keyPrefix,
+        int compressAbove,
+        List<String> warnings) {
+    private static final int DEFAULT_MAX_VALUE_SIZE = 16 << 20;
+
+    /** Returns the most bytes of a value before compression. Unless it is set, it admits all that the store takes. */
+    public int valueLimit(int storeLimit) {
+        return maxValueSize != null ? maxValueSize : Math.max(DEFAULT_MAX_VALUE_SIZE, storeLimit);
+    }
+}

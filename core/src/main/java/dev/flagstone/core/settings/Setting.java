@@ -1,10 +1,14 @@
 package dev.flagstone.core.settings;
 
 import dev.flagstone.engine.Eviction;
+import dev.flagstone.transport.Fleet;
+import dev.flagstone.transport.OnOutage;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A setting, and how its value is read. The constants are the whole vocabulary: declaring one makes it known
@@ -16,6 +20,14 @@ final class Setting<T> {
 
     static final Setting<Long> SHARED_MEMORY = define(OF_MANAGER, "max-memory", Values::memory);
     static final Setting<Boolean> CREATE_MISSING_CACHES = define(OF_MANAGER, "create-missing-caches", Values::flag);
+    static final Setting<List<String>> SERVERS = defineList(OF_MANAGER, "servers", Values::servers);
+    static final Setting<String> NAMESPACE = defineText(OF_MANAGER, "namespace", text -> text);
+    static final Setting<Duration> TIMEOUT = define(OF_MANAGER, "timeout", text -> Values.upToADay(text, 1));
+    static final Setting<Duration> LEASE = define(OF_MANAGER, "lease", text -> Values.upToADay(text, 100));
+    static final Setting<OnOutage> ON_OUTAGE =
+            define(OF_MANAGER, "on-outage", text -> Values.oneOf(OnOutage.class, text));
+    static final Setting<List<String>> ALLOWED_CLASSES =
+            defineList(OF_MANAGER, "allowed-classes", Values::classPatterns);
 
     static final Setting<Class<?>> KEY_TYPE = defineWithLoader(OF_CACHE, "key-type", Values::type);
     static final Setting<Class<?>> VALUE_TYPE = defineWithLoader(OF_CACHE, "value-type", Values::type);
@@ -28,10 +40,21 @@ final class Setting<T> {
     static final Setting<Optional<Duration>> TTL = define(OF_CACHE, "ttl", Values::durationOrNone);
     static final Setting<Optional<Duration>> IDLE_TTL = define(OF_CACHE, "idle-ttl", Values::durationOrNone);
     static final Setting<Class<?>> CODEC = defineWithLoader(OF_CACHE, "codec", Values::codec);
+    static final Setting<String> KEY_PREFIX = defineText(OF_CACHE, "key-prefix", Fleet::checkKeyPrefix);
+    static final Setting<Optional<Integer>> COMPRESS_ABOVE =
+            define(OF_CACHE, "compress-above", Values::valueSizeOrNone);
 
-    private final BiFunction<String, ClassLoader, T> reader;
+    static final List<Setting<?>> ONLY_IN_PROCESS = List.of(SHARED_MEMORY, MAX_MEMORY, MAX_ENTRIES, EVICTION);
+    static final List<Setting<?>> ONLY_ON_SERVERS =
+            List.of(NAMESPACE, TIMEOUT, LEASE, ON_OUTAGE, ALLOWED_CLASSES, KEY_PREFIX, COMPRESS_ABOVE);
 
-    private Setting(BiFunction<String, ClassLoader, T> reader) {
+    private interface Reader<T> {
+        T read(String text, @Nullable List<String> elements, ClassLoader loader);
+    }
+
+    private final Reader<T> reader;
+
+    private Setting(Reader<T> reader) {
         this.reader = reader;
     }
 
@@ -41,6 +64,25 @@ final class Setting<T> {
 
     private static <T> Setting<T> defineWithLoader(
             Vocabulary vocabulary, String name, BiFunction<String, ClassLoader, T> reader) {
+        return add(vocabulary, name, (text, elements, loader) -> reader.apply(text, loader));
+    }
+
+    /** For a setting that takes nearly any text, and so would take a list for some. */
+    private static <T> Setting<T> defineText(Vocabulary vocabulary, String name, Function<String, T> reader) {
+        return add(vocabulary, name, (text, elements, loader) -> {
+            Values.require(elements == null, "expected text, not a list or null");
+            return reader.apply(text);
+        });
+    }
+
+    private static <T> Setting<T> defineList(Vocabulary vocabulary, String name, Function<List<String>, T> reader) {
+        return add(
+                vocabulary,
+                name,
+                (text, elements, loader) -> reader.apply(Values.list(elements != null ? elements : List.of(text))));
+    }
+
+    private static <T> Setting<T> add(Vocabulary vocabulary, String name, Reader<T> reader) {
         Setting<T> setting = new Setting<>(reader);
         vocabulary.add(name, setting);
         return setting;
@@ -52,7 +94,7 @@ final class Setting<T> {
             throw new SettingsException(assignment.describe("expected a value, not a block"));
         }
         try {
-            return reader.apply(text.strip(), loader);
+            return reader.read(text.strip(), assignment.elements(), loader);
         } catch (IllegalArgumentException e) {
             throw new SettingsException(assignment.describe(String.valueOf(e.getMessage())), e);
         }

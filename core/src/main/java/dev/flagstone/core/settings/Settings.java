@@ -1,8 +1,10 @@
 package dev.flagstone.core.settings;
 
 import dev.flagstone.engine.Eviction;
+import dev.flagstone.transport.OnOutage;
 import java.lang.ref.WeakReference;
 import java.net.URI;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -12,6 +14,7 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +27,6 @@ public final class Settings {
     private static final String PREFIX = "flagstone.";
     private static final String DEFAULTS = "defaults.";
     private static final String CACHES = "caches.";
-    private static final int DEFAULT_MAX_VALUE_SIZE = 16 << 20;
 
     private final Block manager = new Block(Setting.OF_MANAGER);
     private final Block defaults = new Block(Setting.OF_CACHE);
@@ -32,6 +34,7 @@ public final class Settings {
     private final WeakReference<ClassLoader> classLoader;
     private final long maxMemory;
     private final boolean createMissingCaches;
+    private final @Nullable RemoteSettings remote;
 
     private Settings(List<Assignment> weakestFirst, ClassLoader loader) {
         for (Assignment assignment : weakestFirst) {
@@ -44,6 +47,16 @@ public final class Settings {
         classLoader = new WeakReference<>(loader);
         maxMemory = manager.get(Setting.SHARED_MEMORY, loader, quarterOfHeap());
         createMissingCaches = manager.get(Setting.CREATE_MISSING_CACHES, loader, false);
+        List<String> servers = manager.get(Setting.SERVERS, loader, List.of());
+        remote = servers.isEmpty()
+                ? null
+                : new RemoteSettings(
+                        servers,
+                        manager.get(Setting.NAMESPACE, loader, ""),
+                        manager.get(Setting.TIMEOUT, loader, Duration.ofSeconds(2)),
+                        manager.get(Setting.LEASE, loader, Duration.ofSeconds(10)),
+                        manager.get(Setting.ON_OUTAGE, loader, OnOutage.FAIL),
+                        manager.get(Setting.ALLOWED_CLASSES, loader, List.of()));
     }
 
     /**
@@ -73,6 +86,29 @@ public final class Settings {
         return createMissingCaches;
     }
 
+    /** Null if the caches are in this process. */
+    public @Nullable RemoteSettings remote() {
+        return remote;
+    }
+
+    /**
+     * A message for each setting that belongs to the other mode. That is no error, so that one file can serve an
+     * application with and without servers.
+     */
+    public List<String> warnings() {
+        return Stream.concat(Stream.of(manager, defaults), caches.values().stream())
+                .flatMap(this::withoutEffect)
+                .toList();
+    }
+
+    private Stream<String> withoutEffect(Block block) {
+        return remote == null
+                ? block.describe(Setting.ONLY_ON_SERVERS, "has no effect without servers")
+                : block.describe(
+                        Setting.ONLY_IN_PROCESS,
+                        "has no effect with servers, which bound and evict by their own options");
+    }
+
     /** The names under {@code caches} in any layer, sorted. */
     public Set<String> declaredCaches() {
         return Collections.unmodifiableSet(caches.keySet());
@@ -93,7 +129,10 @@ public final class Settings {
             cache.assignAll(caches.get(name));
         }
         String origin = "FlagstoneConfiguration of cache " + name;
-        overrides.forEach((setting, text) -> cache.assign(setting, new Assignment("", setting, text, origin), loader));
+        Block inCode = new Block(Setting.OF_CACHE);
+        overrides.forEach(
+                (setting, text) -> inCode.assign(setting, new Assignment("", setting, text, null, origin), loader));
+        cache.assignAll(inCode);
 
         return new CacheSettings(
                 name,
@@ -103,11 +142,14 @@ public final class Settings {
                 cache.get(Setting.STATISTICS, loader),
                 cache.get(Setting.MAX_MEMORY, loader),
                 cache.get(Setting.MAX_ENTRIES, loader, Optional.empty()).orElse(Long.MAX_VALUE),
-                cache.get(Setting.MAX_VALUE_SIZE, loader, DEFAULT_MAX_VALUE_SIZE),
+                cache.get(Setting.MAX_VALUE_SIZE, loader),
                 cache.get(Setting.EVICTION, loader, Eviction.ADAPTIVE),
                 cache.get(Setting.TTL, loader, Optional.empty()).orElse(null),
                 cache.get(Setting.IDLE_TTL, loader, Optional.empty()).orElse(null),
-                cache.get(Setting.CODEC, loader));
+                cache.get(Setting.CODEC, loader),
+                cache.get(Setting.KEY_PREFIX, loader),
+                cache.get(Setting.COMPRESS_ABOVE, loader, Optional.empty()).orElse(Integer.MAX_VALUE),
+                withoutEffect(inCode).toList());
     }
 
     /** An empty block under {@code caches} declares a cache. Anywhere else it must be one that may hold settings. */

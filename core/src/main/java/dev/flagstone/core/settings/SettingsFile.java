@@ -1,6 +1,7 @@
 package dev.flagstone.core.settings;
 
 import com.typesafe.config.ConfigException;
+import com.typesafe.config.ConfigList;
 import com.typesafe.config.ConfigObject;
 import com.typesafe.config.ConfigOrigin;
 import com.typesafe.config.ConfigRenderOptions;
@@ -8,6 +9,7 @@ import com.typesafe.config.ConfigResolveOptions;
 import com.typesafe.config.ConfigResolver;
 import com.typesafe.config.ConfigValue;
 import com.typesafe.config.ConfigValueFactory;
+import com.typesafe.config.ConfigValueType;
 import java.io.File;
 import java.io.IOException;
 import java.net.MalformedURLException;
@@ -96,7 +98,8 @@ final class SettingsFile {
             block.forEach((key, inner) -> flatten(path + '.' + key, inner, byPath));
             return;
         }
-        Assignment assignment = new Assignment(BLOCK + '.', path, textOf(value), placeOf(value.origin()));
+        Assignment assignment =
+                new Assignment(BLOCK + '.', path, textOf(value), elementsOf(value), placeOf(value.origin()));
         // A cache named "a.ttl" with an empty block is not the ttl of "a".
         Assignment other = byPath.put(assignment.text() == null ? path + " {}" : path, assignment);
         // HOCON holds "a.b".ttl apart from a.b.ttl, and does not tell which came last.
@@ -113,6 +116,18 @@ final class SettingsFile {
             // This gives a number as it was typed, so that 10.000 does not become 10.
             case STRING, NUMBER, BOOLEAN -> value.atKey("value").getString("value");
         };
+    }
+
+    /** HOCON's null counts as an empty list, so that nothing takes it for the word. */
+    private static @Nullable List<String> elementsOf(ConfigValue value) {
+        if (value instanceof ConfigList list) {
+            return list.stream()
+                    .map(element -> element.unwrapped() instanceof String text
+                            ? text
+                            : element.render(ConfigRenderOptions.concise()))
+                    .toList();
+        }
+        return value.valueType() == ConfigValueType.NULL ? List.of() : null;
     }
 
     private static String placeOf(ConfigOrigin origin) {

@@ -3,7 +3,9 @@ package dev.flagstone.core.settings;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigValueFactory;
+import dev.flagstone.core.codec.AllowedClasses;
 import dev.flagstone.core.codec.Codec;
+import dev.flagstone.transport.Fleet;
 import java.lang.reflect.Modifier;
 import java.time.Duration;
 import java.time.format.DateTimeParseException;
@@ -70,6 +72,12 @@ final class Values {
         return (int) size(text, 1, LARGEST_VALUE, "1B to 1GiB");
     }
 
+    static Optional<Integer> valueSizeOrNone(String text) {
+        return text.equalsIgnoreCase(NONE)
+                ? Optional.empty()
+                : Optional.of((int) size(text, 0, LARGEST_VALUE, "0B to 1GiB, or none"));
+    }
+
     private static long size(String text, long least, long most, String range) {
         String expected = "expected a size from " + range + ", with a unit: B, KiB, MiB, GiB, TiB, kB, MB, GB or TB";
         require(NUMBER_AND_UNIT.matcher(text).matches(), expected);
@@ -82,17 +90,51 @@ final class Values {
         if (text.equalsIgnoreCase(NONE)) {
             return Optional.empty();
         }
-        String expected = "expected none, or a duration from 1ms to 36500d, with a unit: ms, s, m, h or d";
+        return Optional.of(duration(text, SHORTEST, LONGEST, "none, or a duration from 1ms to 36500d"));
+    }
+
+    static Duration upToADay(String text, int leastMillis) {
+        return duration(
+                text,
+                Duration.ofMillis(leastMillis),
+                Duration.ofDays(1),
+                "a duration from " + leastMillis + "ms to 1d");
+    }
+
+    private static Duration duration(String text, Duration shortest, Duration longest, String range) {
+        String expected = "expected " + range + ", with a unit: ms, s, m, h or d";
         try {
             // The second form is ISO 8601, which is how a java.time.Duration prints itself.
             Duration duration = NUMBER_AND_UNIT.matcher(text).matches()
                     ? asHocon(text, Config::getDuration, expected)
                     : Duration.parse(text);
-            require(duration.compareTo(SHORTEST) >= 0 && duration.compareTo(LONGEST) <= 0, expected);
-            return Optional.of(duration);
+            require(duration.compareTo(shortest) >= 0 && duration.compareTo(longest) <= 0, expected);
+            return duration;
         } catch (DateTimeParseException e) {
             throw new IllegalArgumentException(expected, e);
         }
+    }
+
+    /** Splits each text at its commas. */
+    static List<String> list(List<String> texts) {
+        return texts.stream()
+                .flatMap(text -> Arrays.stream(text.split(",", -1)))
+                .map(String::strip)
+                .filter(element -> !element.isEmpty())
+                .toList();
+    }
+
+    static List<String> servers(List<String> servers) {
+        if (servers.isEmpty() || (servers.size() == 1 && servers.get(0).equalsIgnoreCase(NONE))) {
+            return List.of();
+        }
+        var unused = Fleet.of(servers);
+        return servers;
+    }
+
+    static List<String> classPatterns(List<String> patterns) {
+        var unused = AllowedClasses.of(patterns);
+        return patterns;
     }
 
     static Class<?> type(String text, ClassLoader loader) {
@@ -139,7 +181,7 @@ final class Values {
         }
     }
 
-    private static void require(boolean condition, String problem) {
+    static void require(boolean condition, String problem) {
         if (!condition) {
             throw new IllegalArgumentException(problem);
         }

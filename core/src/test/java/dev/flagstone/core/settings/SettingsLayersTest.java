@@ -4,6 +4,7 @@ import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flagstone.engine.Eviction;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import org.junit.jupiter.api.Test;
@@ -29,11 +30,17 @@ class SettingsLayersTest extends SettingsFixture {
                         null,
                         null,
                         Long.MAX_VALUE,
-                        16 << 20,
+                        null,
                         Eviction.ADAPTIVE,
                         null,
                         null,
-                        null));
+                        null,
+                        null,
+                        Integer.MAX_VALUE,
+                        List.of()));
+        assertThat(cache(settings, "a").valueLimit(0)).isEqualTo(16 << 20);
+        assertThat(settings.remote()).isNull();
+        assertThat(settings.warnings()).isEmpty();
     }
 
     @Test

@@ -10,6 +10,7 @@ import java.lang.ref.WeakReference;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,7 +30,10 @@ class SettingsValuesTest extends SettingsFixture {
             Eviction.LRU,
             Duration.ofMinutes(10),
             Duration.ofMillis(1500),
-            Copying.class);
+            Copying.class,
+            "p.",
+            16384,
+            List.of());
 
     @Test
     void everySettingOfACacheReadsFromAFile() {
@@ -38,6 +42,7 @@ class SettingsValuesTest extends SettingsFixture {
                   key-type = java.lang.Long, value-type = "byte[]", store-by-value = off, statistics = true
                   max-memory = 3GiB, max-entries = 500, max-value-size = 2 KiB, eviction = lru
                   ttl = 10 minutes, idle-ttl = 1.5s, codec = "%s"
+                  key-prefix = "p.", compress-above = 16KiB
                 }
                 """.formatted(Copying.class.getName()));
 
@@ -68,7 +73,11 @@ class SettingsValuesTest extends SettingsFixture {
                 "flagstone.caches.a.idle-ttl",
                 "1500ms",
                 "flagstone.caches.a.codec",
-                Copying.class);
+                Copying.class,
+                "flagstone.caches.a.key-prefix",
+                "p. ",
+                "flagstone.caches.a.compress-above",
+                "16k");
 
         assertThat(cache(settings, "a")).isEqualTo(EVERYTHING);
     }
