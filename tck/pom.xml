@@ -28,6 +28,18 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>dev.flagstone</groupId>
+      <artifactId>flagstone-jcache</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.flagstone</groupId>
+      <artifactId>flagstone-server</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>javax.cache</groupId>
       <artifactId>cache-tests</artifactId>
       <version>${tck.version}</version>
@@ -81,14 +93,10 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <dependenciesToScan>
-            <dependency>javax.cache:cache-tests</dependency>
-          </dependenciesToScan>
           <failIfNoTests>${tck.complete}</failIfNoTests>
           <!-- The kit logs every server it starts and every exception it expects. -->
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <systemPropertyVariables>
-            <tck.complete>${tck.complete}</tck.complete>
             <!-- By default the kit's servers listen on an outward address. -->
             <org.jsr107.tck.support.server.address>127.0.0.1</org.jsr107.tck.support.server.address>
             <javax.cache.CacheManager>dev.flagstone.jcache.FlagstoneCacheManager</javax.cache.CacheManager>
@@ -97,13 +105,33 @@
             <junit.vintage.discovery.issue.reporting.enabled>false</junit.vintage.discovery.issue.reporting.enabled>
           </systemPropertyVariables>
         </configuration>
-        <!-- One execution is one mode, in a JVM of its own. A further mode has its own id, the goal `test`, its own
-             reportsDirectory, and the flagstone.* systemPropertyVariables that select it. -->
         <executions>
           <execution>
             <id>default-test</id>
             <configuration>
               <reportsDirectory>${project.build.directory}/surefire-reports/local</reportsDirectory>
+              <dependenciesToScan>
+                <dependency>javax.cache:cache-tests</dependency>
+              </dependenciesToScan>
+              <systemPropertyVariables>
+                <tck.complete>${tck.complete}</tck.complete>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+          <!-- A JVM for each mode. The kit mostly waits, and takes another port where its own is in use. -->
+          <execution>
+            <id>remote</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <reportsDirectory>${project.build.directory}/surefire-reports/remote</reportsDirectory>
+              <includes>
+                <include>**/*Kit.java</include>
+              </includes>
+              <forkCount>3</forkCount>
+              <reuseForks>false</reuseForks>
+              <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
             </configuration>
           </execution>
         </executions>
@@ -118,7 +146,7 @@
   </build>
 
   <profiles>
-    <!-- With -Dtest=..., only a part of the kit is meant to run. -->
+    <!-- With -Dtest=..., only a part of the kit, or one mode such as MemcachedKit, is meant to run, and once. -->
     <profile>
       <id>selected-tests</id>
       <activation>
@@ -129,6 +157,19 @@
       <properties>
         <tck.complete>false</tck.complete>
       </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>remote</id>
+                <phase>none</phase>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
   </profiles>
 </project>
