@@ -69,6 +69,21 @@ final class Index {
         return (int) SEQUENCE.getOpaque(this) == stamp;
     }
 
+    /**
+     * Returns the first item with this tag, or none. It is nearly always the only one, and this is small enough for the
+     * compiler to inline, which {@link #find} is not. Worthless if the index has changed meanwhile.
+     */
+    long first(int tag) {
+        Words slots = this.slots;
+        for (int at = home(tag, homes); at < slots.length(); at++) {
+            long slot = slots.get(at);
+            if (tagOf(slot) >= tag) {
+                return tagOf(slot) == tag ? addressOf(slot) : OffHeap.NONE;
+            }
+        }
+        return OffHeap.NONE;
+    }
+
     /** Returns the item whose key has this very form, or none. Worthless if the index has changed since the stamp. */
     long find(Key key, int tag, int stamp) {
         Words slots = this.slots;

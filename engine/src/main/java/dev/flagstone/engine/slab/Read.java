@@ -17,12 +17,23 @@ enum Read {
     /** Copies the key's item, and then checks that nothing moved meanwhile. */
     static Read of(Index index, Clock clock, Key key, int tag, @Nullable Item into, boolean use) {
         int stamp = index.stamp();
-        long item = index.find(key, tag, stamp);
+        long item = index.first(tag);
+        if (!index.unchangedSince(stamp)) {
+            return DISTURBED;
+        }
         if (item == OffHeap.NONE) {
-            return index.unchangedSince(stamp) ? MISS : DISTURBED;
+            return MISS;
         }
         long version = Header.version(item);
         VarHandle.acquireFence();
+        if (!Items.hasKey(item, key)) {
+            item = index.find(key, tag, stamp);
+            if (item == OffHeap.NONE) {
+                return index.unchangedSince(stamp) ? MISS : DISTURBED;
+            }
+            version = Header.version(item);
+            VarHandle.acquireFence();
+        }
         long state = Header.state(item);
         if (into != null) {
             Items.readValue(item, state, key.length(), into, index, stamp);

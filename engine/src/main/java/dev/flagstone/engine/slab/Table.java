@@ -60,7 +60,8 @@ final class Table {
 
     /** Returns the key's item, dead or alive, or none. */
     long find(Key key, int tag) {
-        return index.find(key, tag, index.stamp());
+        long item = index.first(tag);
+        return item == NONE || Items.hasKey(item, key) ? item : index.find(key, tag, index.stamp());
     }
 
     /** Returns the key's item, or none. A dead one is reclaimed, so that its expiry is told before what follows. */
