@@ -4,6 +4,7 @@ import dev.flagstone.engine.Key;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds items by tag, the top bits of their key's hash.
@@ -153,15 +154,15 @@ final class Index {
         endChange();
     }
 
-    /** Removes all items, and then hands each to {@code free}. */
-    void clear(Purse purse, LongConsumer free) {
+    /** Removes all items, and then hands each to {@code free}, if there is one. */
+    void clear(Purse purse, @Nullable LongConsumer free) {
         Words cleared = slots;
         beginChange();
         slots = Words.EMPTY;
         homes = 0;
         size = 0;
         endChange();
-        for (int at = 0; at < cleared.length(); at++) {
+        for (int at = 0; free != null && at < cleared.length(); at++) {
             if (cleared.get(at) != EMPTY) {
                 free.accept(addressOf(cleared.get(at)));
             }

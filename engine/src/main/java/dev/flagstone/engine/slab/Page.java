@@ -7,7 +7,7 @@ final class Page {
     static final int SIZE = 1 << 14;
 
     /** What a page takes from a budget: itself, its read marks and this object. */
-    static final int COST = SIZE + OffHeap.MARK_BYTES_PER_PAGE + 64;
+    static final int COST = SIZE + OffHeap.MARK_BYTES_PER_PAGE + 72;
 
     final long address;
 
@@ -20,6 +20,14 @@ final class Page {
     /** The offset of the first freed chunk, or -1. */
     int firstFree;
 
+    // Its neighbours among all pages of its shard.
+    @Nullable
+    Page older;
+
+    @Nullable
+    Page newer;
+
+    // Its neighbours among the pages of its class that have room.
     @Nullable
     Page previous;
 

@@ -20,6 +20,7 @@ final class Slabs {
     private final Purse purse;
     private final Deadlines deadlines;
     private final SizeClass[] byClass;
+    private @Nullable Page newest;
     private boolean sparse;
 
     /** The pages of one class that have room. */
@@ -69,14 +70,7 @@ final class Slabs {
         SizeClass sizeClass = byClass[index];
         Page page = sizeClass.first;
         if (page == null) {
-            page = purse.spendPage();
-            page.sizeClass = index;
-            page.usedChunks = 0;
-            page.carved = 0;
-            page.firstFree = -1;
-            sizeClass.pages++;
-            sizeClass.freeChunks += sizeClass.perPage;
-            link(sizeClass, page);
+            page = addPage(index);
         }
         int offset = page.firstFree;
         if (offset >= 0) {
@@ -90,6 +84,25 @@ final class Slabs {
             unlink(sizeClass, page);
         }
         return page.address + offset;
+    }
+
+    private Page addPage(int index) {
+        SizeClass sizeClass = byClass[index];
+        Page page = purse.spendPage();
+        page.sizeClass = index;
+        page.usedChunks = 0;
+        page.carved = 0;
+        page.firstFree = -1;
+        page.older = newest;
+        page.newer = null;
+        if (newest != null) {
+            newest.newer = page;
+        }
+        newest = page;
+        sizeClass.pages++;
+        sizeClass.freeChunks += sizeClass.perPage;
+        link(sizeClass, page);
+        return page;
     }
 
     long allocatePart(int bytes) {
@@ -123,6 +136,26 @@ final class Slabs {
         page.firstFree = (int) (chunk - page.address);
         page.usedChunks--;
         sizeClass.freeChunks++;
+    }
+
+    /** Returns the bytes of all chunks in use. */
+    long usedBytes() {
+        long bytes = 0;
+        for (SizeClass sizeClass : byClass) {
+            bytes += (sizeClass.pages * sizeClass.perPage - sizeClass.freeChunks) * sizeClass.size;
+        }
+        return bytes;
+    }
+
+    /** Frees every chunk, a page at a time and without looking at any. */
+    void freeAll() {
+        for (Page page = newest; page != null; page = newest) {
+            SizeClass sizeClass = byClass[page.sizeClass];
+            sizeClass.freeChunks += page.usedChunks;
+            sizeClass.parts = 0;
+            sizeClass.first = null;
+            release(sizeClass, page);
+        }
     }
 
     SlabMemory.ClassUsage usage(int index) {
@@ -180,6 +213,14 @@ final class Slabs {
     }
 
     private void release(SizeClass sizeClass, Page page) {
+        if (page.older != null) {
+            page.older.newer = page.newer;
+        }
+        if (page.newer != null) {
+            page.newer.older = page.older;
+        } else {
+            newest = page.older;
+        }
         sizeClass.pages--;
         sizeClass.freeChunks -= sizeClass.perPage;
         page.references = null;

@@ -282,7 +282,14 @@ final class Table {
     /** Frees all items, and the memory of index and policy. */
     void empty() {
         accountForIndex(-index.cost());
-        index.clear(shard.purse, free);
+        if (bytes == shard.slabs.usedBytes()) {
+            // No other store has an item here, which is how a server and most large caches live.
+            account(-size(), -bytes);
+            index.clear(shard.purse, null);
+            shard.slabs.freeAll();
+        } else {
+            index.clear(shard.purse, free);
+        }
         if (policy != null) {
             policy.resize(0, shard.purse);
         }

@@ -176,6 +176,26 @@ class SlabMemoryTest {
         assertThat(memory.used()).isLessThan(2_000);
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void aStoreThatHasItsPagesToItselfIsClearedWhole(Eviction eviction) {
+        Store store = open(eviction);
+        for (int i = 0; i < 3_000; i++) {
+            Item item = Item.of(new byte[2 * i]);
+            item.ttl(1_000 + i);
+            store.put(key(i), item);
+        }
+        IntStream.range(0, 1_000).forEach(i -> store.delete(key(3 * i)));
+        store.clear();
+        assertThat(memory.used()).isZero();
+        assertThat(memory.sizeClasses())
+                .allMatch(each -> each.pages() == 0 && each.usedChunks() == 0 && each.items() == 0);
+        assertThat(memory.shards)
+                .allMatch(shard -> shard.deadlines.earliest() == Clock.NEVER && shard.pinnedBytes == 0);
+        fill(store, 3_000, 3_000);
+        Structure.validate(memory, store);
+    }
+
     @Test
     void anIndexStaysAsItIsWhileItsSizeDoes() {
         try (SlabMemory roomy = SlabMemory.builder(1L << 30).shards(1).build()) {
