@@ -39,7 +39,6 @@ public final class FlagstoneServer implements AutoCloseable {
     private final AtomicBoolean stopping = new AtomicBoolean();
     private final List<Path> ownFiles = new CopyOnWriteArrayList<>();
     private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
-    private volatile boolean endsWithProcess;
 
     private FlagstoneServer(Options options, Clock clock) {
         this.options = options;
@@ -136,11 +135,6 @@ public final class FlagstoneServer implements AutoCloseable {
         awaitStop();
     }
 
-    /** Leaves the items to the system when the server stops. Freeing gigabytes of them one by one takes seconds. */
-    void endWithProcess() {
-        endsWithProcess = true;
-    }
-
     private void beginToStop() {
         if (stopping.compareAndSet(false, true)) {
             // The listeners go first, so that no connection is handed to a loop that has ended.
@@ -152,9 +146,7 @@ public final class FlagstoneServer implements AutoCloseable {
 
     private void release() {
         try {
-            if (!endsWithProcess) {
-                node.cache.close();
-            }
+            node.cache.close();
             for (Path file : ownFiles) {
                 Files.deleteIfExists(file);
             }

@@ -39,7 +39,6 @@ final class Main {
         ResourceLeakDetector.setLevel(ResourceLeakDetector.Level.DISABLED);
         options.notices.forEach(System.err::println);
         FlagstoneServer server = FlagstoneServer.start(options, Clock.SYSTEM);
-        server.endWithProcess();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             server.close();
             // After a signal the JVM would exit with 128 and its number, which a service manager takes for a failure.
