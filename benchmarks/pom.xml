@@ -69,6 +69,12 @@
       <version>2.0.17</version>
       <scope>runtime</scope>
     </dependency>
+    <!-- This also has its runnable jar built first, which the server benchmark starts. -->
+    <dependency>
+      <groupId>dev.flagstone</groupId>
+      <artifactId>flagstone-server</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

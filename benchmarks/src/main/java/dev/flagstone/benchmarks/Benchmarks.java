@@ -2,6 +2,7 @@ package dev.flagstone.benchmarks;
 
 import dev.flagstone.benchmarks.hitratio.HitRatioCommand;
 import dev.flagstone.benchmarks.local.LocalCommand;
+import dev.flagstone.benchmarks.server.ServerCommand;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +17,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
         name = "benchmarks",
         description = "Measures Flagstone beside its peers, and prints the results as Markdown.",
-        subcommands = {LocalCommand.class, HitRatioCommand.class},
+        subcommands = {LocalCommand.class, HitRatioCommand.class, ServerCommand.class},
         scope = ScopeType.INHERIT,
         sortOptions = false,
         usageHelpWidth = 110)
@@ -34,12 +35,22 @@ public final class Benchmarks {
         System.exit(new CommandLine(new Benchmarks()).execute(args));
     }
 
-    @Command(description = "Runs every benchmark with its defaults, within ten minutes.")
-    int all(@Parameters(paramLabel = "TRACE", description = "As for hit-ratio.") @Nullable List<String> traces) {
+    @Command(description = "Runs every benchmark with its defaults, within ten minutes, and five more for the server.")
+    int all(
+            @Option(
+                            names = "--memcached",
+                            paramLabel = "FILE",
+                            description = "As for server, which is skipped without it.")
+                    @Nullable
+                    String memcached,
+            @Parameters(paramLabel = "TRACE", description = "As for hit-ratio.") @Nullable List<String> traces) {
         // The quick one goes first, so that a misspelt trace does not cost ten minutes.
         String[] hitRatioArguments =
                 Objects.requireNonNullElse(traces, List.<String>of()).toArray(String[]::new);
         int status = new CommandLine(new HitRatioCommand()).execute(hitRatioArguments);
+        if (status == ExitCode.OK && memcached != null) {
+            status = new CommandLine(new ServerCommand()).execute("--", memcached);
+        }
         return status == ExitCode.OK ? new CommandLine(new LocalCommand()).execute() : status;
     }
 }
