@@ -94,7 +94,7 @@ final class Change<K, V> implements MutableEntry<K, V> {
     }
 
     /** Lets the first {@link #getValue} of an absent key load it. */
-    void readThrough(@Nullable Function<K, @Nullable V> loader) {
+    void readThrough(Function<K, @Nullable V> loader) {
         this.loader = loader;
     }
 

@@ -233,7 +233,9 @@ public final class FlagstoneCache<K, V> implements Cache<K, V> {
         checkKey(key);
         requireNonNull(processor, "processor");
         Change<K, V> change = changes.of(key);
-        change.readThrough(readThrough == null ? null : readThrough::fetch);
+        if (readThrough != null) {
+            change.readThrough(readThrough::fetch);
+        }
         boolean readsOnly = processor.getClass().getName().equals(SPRING_LOADER) && change.look();
         return changes.apply(change, !readsOnly, entry -> {
             statistics.read(entry.found());
