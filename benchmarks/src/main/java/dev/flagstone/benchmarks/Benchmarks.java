@@ -2,6 +2,7 @@ package dev.flagstone.benchmarks;
 
 import dev.flagstone.benchmarks.hitratio.HitRatioCommand;
 import dev.flagstone.benchmarks.local.LocalCommand;
+import dev.flagstone.benchmarks.remote.RemoteCommand;
 import dev.flagstone.benchmarks.server.ServerCommand;
 import java.util.List;
 import java.util.Objects;
@@ -17,7 +18,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
         name = "benchmarks",
         description = "Measures Flagstone beside its peers, and prints the results as Markdown.",
-        subcommands = {LocalCommand.class, HitRatioCommand.class, ServerCommand.class},
+        subcommands = {LocalCommand.class, HitRatioCommand.class, ServerCommand.class, RemoteCommand.class},
         scope = ScopeType.INHERIT,
         sortOptions = false,
         usageHelpWidth = 110)
@@ -35,7 +36,7 @@ public final class Benchmarks {
         System.exit(new CommandLine(new Benchmarks()).execute(args));
     }
 
-    @Command(description = "Runs every benchmark with its defaults, within ten minutes, and five more for the server.")
+    @Command(description = "Runs hit-ratio and local with their defaults, within ten minutes, and server in five more.")
     int all(
             @Option(
                             names = "--memcached",

@@ -3,6 +3,7 @@ package dev.flagstone.benchmarks.local;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.flagstone.benchmarks.workload.Keys;
+import dev.flagstone.benchmarks.workload.Values;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import javax.cache.Cache;

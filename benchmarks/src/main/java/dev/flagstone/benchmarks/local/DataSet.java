@@ -8,6 +8,7 @@ import static dev.flagstone.benchmarks.local.Contender.EHCACHE;
 import static dev.flagstone.benchmarks.local.Contender.FLAGSTONE;
 import static dev.flagstone.benchmarks.local.Contender.FLAGSTONE_STATISTICS;
 
+import dev.flagstone.benchmarks.workload.Values;
 import java.util.List;
 import java.util.Locale;
 import javax.cache.configuration.MutableConfiguration;

@@ -6,6 +6,7 @@ import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.net.URI;
 import java.nio.channels.SocketChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -14,26 +15,35 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A running server, and what can be learned about it from outside. */
-final class Server implements Closeable {
+public final class Server implements Closeable {
     private static final InetAddress HOST = InetAddress.getLoopbackAddress();
     private static final Duration LONGEST_START = Duration.ofSeconds(30);
     private static final Pattern ALLOCATED = Pattern.compile(" allocated=(\\d+)([BKMG])");
     private static final Pattern PEAK_RESIDENT = Pattern.compile("VmHWM:\\s+(\\d+) kB");
 
-    final InetSocketAddress address = freeAddress();
+    public final InetSocketAddress address = freeAddress();
 
     private final Process process;
     private final Thread stopOnExit;
 
     /** Starts the program with memcached's options, and waits until it listens. */
-    Server(List<String> program, int megabytes, int threads) throws IOException {
-        List<String> command = new ArrayList<>(program);
-        command.addAll(List.of("-l", HOST.getHostAddress(), "-U", "0", "-p", "" + address.getPort()));
-        command.addAll(List.of("-m", "" + megabytes, "-t", "" + threads, "-c", "2048"));
+    public Server(List<String> program, int megabytes, int threads) throws IOException {
+        this(address -> {
+            List<String> command = new ArrayList<>(program);
+            command.addAll(List.of("-l", HOST.getHostAddress(), "-U", "0", "-p", "" + address.getPort()));
+            command.addAll(List.of("-m", "" + megabytes, "-t", "" + threads, "-c", "2048"));
+            return command;
+        });
+    }
+
+    /** Starts any program that can be told where to listen, and waits until it does. */
+    public Server(Function<InetSocketAddress, List<String>> commandFor) throws IOException {
+        List<String> command = commandFor.apply(address);
         process = new ProcessBuilder(command)
                 .redirectOutput(ProcessBuilder.Redirect.DISCARD)
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
@@ -48,6 +58,23 @@ final class Server implements Closeable {
             }
             LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
         }
+    }
+
+    /** Returns the command for the server in server/target. */
+    public static List<String> flagstone() {
+        return List.of(jdkTool("java"), "-jar", builtJar().toString());
+    }
+
+    public static List<String> memcached(Path binary) {
+        // memcached will not start as root without a user, and ignores the option otherwise.
+        return List.of(binary.toAbsolutePath().toString(), "-u", System.getProperty("user.name"));
+    }
+
+    public static Path builtJar() {
+        var code = Server.class.getProtectionDomain().getCodeSource().getLocation();
+        return Path.of(URI.create(code.toString()))
+                .resolveSibling("../../server/target/flagstone-server.jar")
+                .normalize();
     }
 
     static String jdkTool(String name) {

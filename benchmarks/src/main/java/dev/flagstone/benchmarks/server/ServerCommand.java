@@ -4,7 +4,6 @@ import static dev.flagstone.benchmarks.report.Table.format;
 
 import dev.flagstone.benchmarks.server.Throughput.Schedule;
 import java.io.IOException;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -79,7 +78,7 @@ public final class ServerCommand implements Callable<Integer> {
     int threads = 1;
 
     @Option(names = "--jar", paramLabel = "FILE", description = "Flagstone's server (the one in server/target).")
-    Path jar = builtJar();
+    Path jar = Server.builtJar();
 
     @Option(
             names = "--jvm-arg",
@@ -157,8 +156,7 @@ public final class ServerCommand implements Callable<Integer> {
         flagstone.addAll(jvmArguments);
         flagstone.addAll(List.of("-jar", jar.toString()));
         flagstone.addAll(serverArguments);
-        // memcached will not start as root without a user, and ignores the option otherwise.
-        return new Rivals(flagstone, List.of(binary(), "-u", System.getProperty("user.name")), threads);
+        return new Rivals(flagstone, Server.memcached(memcached), threads);
     }
 
     private String binary() {
@@ -214,13 +212,6 @@ public final class ServerCommand implements Callable<Integer> {
     }
 
     /** This code lies directly in benchmarks/target, as a jar or as a folder of classes. */
-    private static Path builtJar() {
-        var code = ServerCommand.class.getProtectionDomain().getCodeSource().getLocation();
-        return Path.of(URI.create(code.toString()))
-                .resolveSibling("../../server/target/flagstone-server.jar")
-                .normalize();
-    }
-
     private static Duration duration(double seconds) {
         return Duration.ofMillis(Math.round(seconds * 1000));
     }

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.flagstone.benchmarks.workload.Keys;
+import dev.flagstone.benchmarks.workload.Values;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;

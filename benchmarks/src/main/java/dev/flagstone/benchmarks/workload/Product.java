@@ -1,4 +1,4 @@
-package dev.flagstone.benchmarks.local;
+package dev.flagstone.benchmarks.workload;
 
 import java.io.Serializable;
 import java.util.ArrayList;
