@@ -74,11 +74,13 @@ public class MemoryTest extends Fixture {
             CacheManager manager = counted.getCacheManager(null, null, properties("max-memory=64MiB"));
             Cache<Integer, Integer> small = manager.createCache("small", new MutableConfiguration<>());
             Cache<Integer, Integer> large = manager.createCache("large", new MutableConfiguration<>());
-            long alone = callsToClear(small, 100);
+            // A cache that is all alone is cleared in another, cheaper way.
+            IntStream.range(0, 1_000).forEach(key -> large.put(key, key));
+            long besideFew = callsToClear(small, 100);
             IntStream.range(0, 100_000).forEach(key -> large.put(key, key));
 
-            assertThat(callsToClear(small, 100)).isLessThan(2 * alone);
-            assertThat(callsToClear(large, 0)).isGreaterThan(50 * alone);
+            assertThat(callsToClear(small, 100)).isLessThan(2 * besideFew);
+            assertThat(callsToClear(small, 10_000)).isGreaterThan(50 * besideFew);
         }
     }
 
