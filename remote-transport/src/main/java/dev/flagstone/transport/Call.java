@@ -61,6 +61,9 @@ final class Call {
 
     int flags;
     long ttl;
+    /** This machine's time before the read was sent. The {@link #ttl} was counted no earlier. */
+    long askedAt;
+
     Status status = Status.DONE;
     /** The version that the write gave, or the time that the server told. */
     long answer;

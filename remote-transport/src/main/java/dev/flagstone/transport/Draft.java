@@ -75,7 +75,8 @@ final class Draft {
 
     /** Makes the item count as cleared as soon as the horizon has moved on from this one. */
     Draft asOf(long horizon) {
-        envelope.stamp = horizon + 1;
+        // No marker could ever pass NO_MARKER, and the next one that is made must hide the item.
+        envelope.stamp = horizon == Connection.NO_MARKER ? 1 : horizon + 1;
         return this;
     }
 
@@ -113,7 +114,7 @@ final class Draft {
         if (ttl > 0 && bare && kept != null && kept.envelope.deadline == Item.FOREVER) {
             // Counting ticks, where rounding the time between would err the same way each time.
             long tick = dialect.tick();
-            return kept.serverTtl - (now() / tick - kept.readAt / tick) * tick;
+            return kept.serverTtl - (now() / tick - kept.askedAt / tick) * tick;
         }
         if (ttl > 0 && kept == null && !isLocked() && dialect.keeps(ttl)) {
             return dialect.atMost(ttl);

@@ -25,6 +25,9 @@ final class Entry {
     /** The server's own count of the time left, and when that was asked for. */
     final long serverTtl;
 
+    final long askedAt;
+
+    /** When the answer was taken in, which a slow network or a pause makes much later. */
     final long readAt;
 
     /** Opens the envelope of the value that the call has read. */
@@ -35,13 +38,14 @@ final class Entry {
         serverTtl = call.ttl;
         long carried = Math.min(envelope.deadline, envelope.limit);
         boolean mortal = cas != 0 && (serverTtl != Item.FOREVER || carried != Item.FOREVER);
+        askedAt = node.clock.at(call.askedAt);
         readAt = mortal ? node.clock.now() : 0;
         if (envelope.deadline != Item.FOREVER || serverTtl == Item.FOREVER) {
             deadline = carried;
         } else {
             // A clock of whole seconds may be that far behind.
             long doubt = node.dialect().millis() ? 0 : 1000;
-            deadline = Math.min(carried, readAt + Math.max(1, serverTtl - doubt));
+            deadline = Math.min(carried, Math.max(readAt + 1, askedAt + serverTtl - doubt));
         }
         long age = envelope.stamp != 0 ? envelope.stamp : cas;
         live = cas != 0 && !envelope.vacant && age > horizon && deadline > readAt;

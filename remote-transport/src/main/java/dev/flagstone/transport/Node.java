@@ -150,11 +150,8 @@ final class Node {
         long backOff = MIN_BACK_OFF;
         while (!closed) {
             wanted = false;
-            boolean succeeded = tryRound();
-            rounds.advance();
-            if (succeeded) {
+            if (tryDuties()) {
                 backOff = MIN_BACK_OFF;
-                leases.forEach(RemoteLease::renew);
                 rest(interval);
             } else {
                 rest(ThreadLocalRandom.current().nextLong(backOff / 2, backOff));
@@ -162,6 +159,20 @@ final class Node {
             }
         }
         hangUp();
+    }
+
+    /** Nothing replaces a keeper, so it must outlive a full heap, which can fail even the report of a failure. */
+    private boolean tryDuties() {
+        try {
+            boolean succeeded = tryRound();
+            rounds.advance();
+            if (succeeded) {
+                leases.forEach(RemoteLease::renew);
+            }
+            return succeeded;
+        } catch (OutOfMemoryError e) {
+            return false;
+        }
     }
 
     private void wake() {

@@ -12,7 +12,11 @@ final class NodeClock {
     }
 
     long now() {
-        return local() + offset;
+        return at(local());
+    }
+
+    long at(long local) {
+        return local + offset;
     }
 
     long local() {

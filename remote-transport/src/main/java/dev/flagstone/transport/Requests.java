@@ -21,6 +21,7 @@ final class Requests {
     private final InstantSource wallClock;
     private final List<Call> markerReaders = new ArrayList<>();
     private int opaque;
+    private long batchBegan;
     private @Nullable Call lastListed;
 
     Requests(Buffer out, Dialect dialect, InstantSource wallClock) {
@@ -36,6 +37,7 @@ final class Requests {
     void endBatch() {
         endList();
         markerReaders.clear();
+        batchBegan = 0;
     }
 
     void add(Call call) {
@@ -51,6 +53,10 @@ final class Requests {
         }
         endList();
         if (call.reads) {
+            if (batchBegan == 0) {
+                batchBegan = wallClock.millis();
+            }
+            call.askedAt = batchBegan;
             out.put("mg ").put(call.key).put(millis ? " c f d" : " c f t");
             if (call.into != null) {
                 out.put(" v");

@@ -172,13 +172,16 @@ final class Slot {
             long limit = envelope.limit == Item.FOREVER ? Item.FOREVER : envelope.limit - seen.readAt;
             long wanted = Math.min(ttl, limit);
             Dialect dialect = node.dialect();
-            if (envelope.deadline == Item.FOREVER && !seen.isLocked() && (wanted <= 0 || dialect.keeps(wanted))) {
-                // The protocol has no conditional touch. A value written since the read gets it as well.
-                Call call = new Call(name, null).write(Write.TOUCH);
-                call.newTtl = wanted == Item.FOREVER || wanted <= 0 ? wanted : dialect.atMost(Entry.after(0, wanted));
-                return node.call(call).status == Status.DONE ? Outcome.UPDATED : Outcome.NOT_FOUND;
-            }
-            if (whole) {
+            boolean plain = envelope.deadline == Item.FOREVER && !seen.isLocked();
+            if (plain && wanted <= 0) {
+                if (delete(seen.cas).status == Status.DONE) {
+                    return Outcome.UPDATED;
+                }
+            } else if (plain && !whole && dialect.keeps(wanted)) {
+                if (retime(seen.cas, wanted == Item.FOREVER ? wanted : dialect.atMost(Entry.after(0, wanted)))) {
+                    return Outcome.UPDATED;
+                }
+            } else if (whole) {
                 Draft draft = Draft.again(this, seen, value).livingFor(ttl);
                 draft.lockedBy(envelope.holder, envelope.renewals, envelope.leaseMillis);
                 Status status = write(draft, seen.cas, seen.horizon).status;
@@ -190,6 +193,28 @@ final class Slot {
             whole = true;
         }
         return seen.live ? Outcome.EXISTS : Outcome.NOT_FOUND;
+    }
+
+    /**
+     * Returns whether the item with this version got the time to live. The protocol has no conditional touch, so a newer
+     * item may get it instead. That one is given back the time that it had just before.
+     */
+    private boolean retime(long cas, long ttl) {
+        Call call = sendTouch(ttl);
+        if (call.cas != 0 && call.cas != cas && call.answer == call.cas) {
+            // Only once: on a key that is written all the time, each repair would call for the next.
+            sendTouch(
+                    call.ttl == Item.FOREVER
+                            ? call.ttl
+                            : call.ttl - node.dialect().tick());
+        }
+        return call.answer == cas;
+    }
+
+    private Call sendTouch(long ttl) {
+        Call call = new Call(name, null).read(null, false).write(Write.TOUCH);
+        call.newTtl = ttl;
+        return node.call(call);
     }
 
     /**

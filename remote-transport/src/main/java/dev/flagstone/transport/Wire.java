@@ -51,6 +51,8 @@ final class Wire implements AutoCloseable {
         }
         channel.configureBlocking(false);
         channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
+        // Else the kernel goes on sending after a close, and a write that was given up lands on top of later ones.
+        channel.setOption(StandardSocketOptions.SO_LINGER, 0);
         channel.connect(address);
         while (!channel.finishConnect()) {
             await(SelectionKey.OP_CONNECT, deadline);
