@@ -102,7 +102,7 @@ final class Parts<K, V> {
             FlagstoneCacheManager manager, RemoteSettings remote, CacheSettings settings, Store store, Expiry expiry) {
         AllowedClasses allowed =
                 AllowedClasses.of(remote.allowedClasses(), configuration.getKeyType(), configuration.getValueType());
-        KeyCodec keys = KeyCodec.canonical(manager.getClassLoader(), allowed);
+        KeyCodec keys = KeyCodec.canonical(manager.getClassLoader(), allowed, configuration.getKeyType());
         int limit = settings.valueLimit(store.maxValueSize());
         Codec<?> own = ownCodec(settings);
         ValueCodec values = own != null

@@ -53,6 +53,16 @@ class RemoteTest extends RemoteFixture {
     }
 
     @Test
+    void iterationGivesKeysOfTheDeclaredType() {
+        Cache<String[], String> cache = connect()
+                .createCache(
+                        "c", new FlagstoneConfiguration<String[], String>().setTypes(String[].class, String.class));
+        cache.put(new String[] {"a", "b"}, "v");
+        String[] key = cache.iterator().next().getKey();
+        assertThat(key).containsExactly("a", "b");
+    }
+
+    @Test
     void closingAManagerEndsItsThreads() {
         remote().getCacheManager().close();
         assertThat(Thread.getAllStackTraces().keySet())
