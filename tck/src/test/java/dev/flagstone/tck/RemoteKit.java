@@ -23,6 +23,7 @@ import org.junit.platform.launcher.TestIdentifier;
 import org.junit.platform.launcher.core.LauncherConfig;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
+import org.opentest4j.TestAbortedException;
 
 /**
  * Runs the kit against servers, and reports each of its tests as one of its own. The kit takes its settings from system
@@ -44,7 +45,14 @@ abstract class RemoteKit {
     @TestFactory
     @Timeout(value = 6, unit = TimeUnit.MINUTES)
     List<DynamicTest> theKitPasses() throws IOException {
-        startServers();
+        try {
+            startServers();
+        } catch (TestAbortedException missingProgram) {
+            // Surefire would report nothing at all of a factory that is skipped.
+            return List.of(dynamicTest("the kit", () -> {
+                throw missingProgram;
+            }));
+        }
         System.setProperty(
                 "flagstone.servers", servers.stream().map(Server::address).collect(joining(",")));
 
