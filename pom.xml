@@ -24,6 +24,7 @@
     <module>core</module>
     <module>jcache-provider</module>
     <module>server</module>
+    <module>hibernate-integration</module>
     <module>tck</module>
     <module>samples</module>
     <module>benchmarks</module>
@@ -58,6 +59,11 @@
       <dependency>
         <groupId>dev.flagstone</groupId>
         <artifactId>flagstone-jcache</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.flagstone</groupId>
+        <artifactId>flagstone-hibernate</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
