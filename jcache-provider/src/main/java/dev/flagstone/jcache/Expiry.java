@@ -1,6 +1,7 @@
 package dev.flagstone.jcache;
 
 import dev.flagstone.core.settings.CacheSettings;
+import dev.flagstone.core.settings.Jitter;
 import dev.flagstone.engine.Item;
 import java.lang.System.Logger.Level;
 import java.util.Set;
@@ -27,10 +28,12 @@ final class Expiry {
     private final long onUpdate;
     private final long onAccess;
     private final long lifespan;
+    private final Jitter jitter;
 
     Expiry(ExpiryPolicy policy, CacheSettings settings) {
         boolean unset = policy instanceof EternalExpiryPolicy;
         boolean constant = CONSTANT_POLICIES.contains(policy.getClass());
+        jitter = settings.ttlJitter() == null ? Jitter.NONE : settings.ttlJitter();
         variable = unset || constant ? null : policy;
         if (constant) {
             onCreate = ask(policy::getExpiryForCreation, Item.FOREVER, 0);
@@ -56,20 +59,21 @@ final class Expiry {
 
     /** Sets the item's times for either case. Only for a {@linkplain #isConstant constant} expiry. */
     void stamp(Item item) {
-        item.ttl(onCreate, onUpdate);
-        item.lifespan(lifespan);
+        long first = jitter.shorten(onCreate);
+        item.ttl(first, onUpdate == onCreate ? first : jitter.shorten(onUpdate));
+        item.lifespan(jitter.shorten(lifespan));
     }
 
     void stamp(Item item, boolean creates) {
         stamp(item);
         if (variable != null) {
-            item.ttl(
+            item.ttl(jitter.shorten(
                     creates
                             ? ask(variable::getExpiryForCreation, Item.FOREVER, 0)
-                            : ask(variable::getExpiryForUpdate, Item.KEEP_TTL, 0));
+                            : ask(variable::getExpiryForUpdate, Item.KEEP_TTL, 0)));
         } else if (creates) {
             // The store may still see an update, of an entry that did not decode.
-            item.ttl(onCreate);
+            item.ttl(item.ttl());
         }
     }
 

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param eviction what the cache gives up when it is full
  * @param ttl how long an entry lives after its last write, or null for no limit
  * @param idleTtl how long an entry lives after its last read or write, or null for no limit
+ * @param ttlJitter null if not set
  * @param codec a public {@link Codec} with a public constructor that takes no arguments, or null for the built-in one
  * @param keyPrefix what the keys begin with on a server, or null for the cache's name
  * @param compressAbove the most bytes that a value on a server has uncompressed; {@link Integer#MAX_VALUE} for no limit
@@ -37,6 +38,7 @@ public record CacheSettings(
         Eviction eviction,
         @Nullable Duration ttl,
         @Nullable Duration idleTtl,
+        @Nullable Jitter ttlJitter,
         @Nullable Class<?> codec,
         @Nullable String keyPrefix,
         int compressAbove,

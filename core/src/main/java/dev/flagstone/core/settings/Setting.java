@@ -39,6 +39,7 @@ final class Setting<T> {
     static final Setting<Eviction> EVICTION = define(OF_CACHE, "eviction", text -> Values.oneOf(Eviction.class, text));
     static final Setting<Optional<Duration>> TTL = define(OF_CACHE, "ttl", Values::durationOrNone);
     static final Setting<Optional<Duration>> IDLE_TTL = define(OF_CACHE, "idle-ttl", Values::durationOrNone);
+    static final Setting<Jitter> TTL_JITTER = define(OF_CACHE, "ttl-jitter", Values::jitter);
     static final Setting<Class<?>> CODEC = defineWithLoader(OF_CACHE, "codec", Values::codec);
     static final Setting<String> KEY_PREFIX = defineText(OF_CACHE, "key-prefix", Fleet::checkKeyPrefix);
     static final Setting<Optional<Integer>> COMPRESS_ABOVE =

@@ -146,6 +146,7 @@ public final class Settings {
                 cache.get(Setting.EVICTION, loader, Eviction.ADAPTIVE),
                 cache.get(Setting.TTL, loader, Optional.empty()).orElse(null),
                 cache.get(Setting.IDLE_TTL, loader, Optional.empty()).orElse(null),
+                cache.get(Setting.TTL_JITTER, loader),
                 cache.get(Setting.CODEC, loader),
                 cache.get(Setting.KEY_PREFIX, loader),
                 cache.get(Setting.COMPRESS_ABOVE, loader, Optional.empty()).orElse(Integer.MAX_VALUE),

@@ -29,6 +29,8 @@ final class Values {
     /** HOCON would take a bare number for bytes or milliseconds, which is rarely what was meant. */
     private static final Pattern NUMBER_AND_UNIT = Pattern.compile("\\d+(\\.\\d+)?\\s*[a-zA-Z]+");
 
+    private static final Pattern PERCENTAGE = Pattern.compile("\\d+(\\.\\d+)?\\s*%");
+
     private static final List<Class<?>> PRIMITIVES = List.of(
             boolean.class, byte.class, char.class, short.class, int.class, long.class, float.class, double.class);
 
@@ -91,6 +93,17 @@ final class Values {
             return Optional.empty();
         }
         return Optional.of(duration(text, SHORTEST, LONGEST, "none, or a duration from 1ms to 36500d"));
+    }
+
+    static Jitter jitter(String text) {
+        if (text.equalsIgnoreCase(NONE)) {
+            return Jitter.NONE;
+        }
+        String expected = "expected none, or a share from 0% to 100%, with the percent sign";
+        require(PERCENTAGE.matcher(text).matches(), expected);
+        double percent = Double.parseDouble(text.substring(0, text.length() - 1));
+        require(percent <= 100, expected);
+        return new Jitter(percent / 100);
     }
 
     static Duration upToADay(String text, int leastMillis) {

@@ -30,6 +30,7 @@ class SettingsValuesTest extends SettingsFixture {
             Eviction.LRU,
             Duration.ofMinutes(10),
             Duration.ofMillis(1500),
+            new Jitter(0.125),
             Copying.class,
             "p.",
             16384,
@@ -41,7 +42,7 @@ class SettingsValuesTest extends SettingsFixture {
                 caches.a {
                   key-type = java.lang.Long, value-type = "byte[]", store-by-value = off, statistics = true
                   max-memory = 3GiB, max-entries = 500, max-value-size = 2 KiB, eviction = lru
-                  ttl = 10 minutes, idle-ttl = 1.5s, codec = "%s"
+                  ttl = 10 minutes, idle-ttl = 1.5s, ttl-jitter = 12.5%%, codec = "%s"
                   key-prefix = "p.", compress-above = 16KiB
                 }
                 """.formatted(Copying.class.getName()));
@@ -72,6 +73,8 @@ class SettingsValuesTest extends SettingsFixture {
                 Duration.ofMinutes(10),
                 "flagstone.caches.a.idle-ttl",
                 "1500ms",
+                "flagstone.caches.a.ttl-jitter",
+                "12.5 %",
                 "flagstone.caches.a.codec",
                 Copying.class,
                 "flagstone.caches.a.key-prefix",
@@ -89,6 +92,8 @@ class SettingsValuesTest extends SettingsFixture {
         assertThat(with("max-value-size", "1B").maxValueSize()).isOne();
         assertThat(with("max-value-size", "1GiB").maxValueSize()).isEqualTo(1 << 30);
         assertThat(with("max-entries", "1").maxEntries()).isOne();
+        assertThat(with("ttl-jitter", "none").ttlJitter()).isEqualTo(Jitter.NONE);
+        assertThat(with("ttl-jitter", "100%").ttlJitter().shorten(2)).isBetween(1L, 2L);
         assertThat(with("ttl", "1ms").ttl()).hasMillis(1);
         assertThat(with("ttl", "36500d").ttl()).hasDays(36_500);
     }
@@ -118,6 +123,9 @@ class SettingsValuesTest extends SettingsFixture {
             ttl            | 99999999999999999999d  | to 36500d
             idle-ttl       | 999us                  | from 1ms
             idle-ttl       | 36501d                 | to 36500d
+            ttl-jitter     | 0.1                    | with the percent sign
+            ttl-jitter     | 101%                   | 0% to 100%
+            ttl-jitter     | -1%                    | 0% to 100%
             eviction       | lfu                    | adaptive, lru, none
             statistics     | 1                      | true or false
             key-type       | String                 | no such class
