@@ -15,6 +15,8 @@
 
   <properties>
     <module.name>dev.flagstone.hibernate</module.name>
+    <hibernate6.version>6.6.53.Final</hibernate6.version>
+    <hibernate7.version>7.4.17.Final</hibernate7.version>
   </properties>
 
   <dependencies>
@@ -26,7 +28,7 @@
     <dependency>
       <groupId>org.hibernate.orm</groupId>
       <artifactId>hibernate-core</artifactId>
-      <version>6.6.53.Final</version>
+      <version>${hibernate6.version}</version>
       <scope>provided</scope>
     </dependency>
     <dependency>
@@ -40,5 +42,171 @@
       <artifactId>flagstone-server</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- Only its Server and Relay: the provider stays off the class path. -->
+    <dependency>
+      <groupId>dev.flagstone</groupId>
+      <artifactId>flagstone-jcache</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <type>test-jar</type>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <version>42.7.13</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.zaxxer</groupId>
+      <artifactId>HikariCP</artifactId>
+      <version>7.1.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <version>2.0.17</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jboss.narayana.jta</groupId>
+      <artifactId>narayana-jta</artifactId>
+      <version>7.3.4.Final</version>
+      <scope>test</scope>
+    </dependency>
+    <!-- Narayana needs a newer one than Hibernate 6 brings. -->
+    <dependency>
+      <groupId>org.jboss.logging</groupId>
+      <artifactId>jboss-logging</artifactId>
+      <version>3.6.1.Final</version>
+      <scope>provided</scope>
+    </dependency>
+    <!-- The stress checker must catch this pair. -->
+    <dependency>
+      <groupId>org.hibernate.orm</groupId>
+      <artifactId>hibernate-jcache</artifactId>
+      <version>${hibernate6.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.github.ben-manes.caffeine</groupId>
+      <artifactId>jcache</artifactId>
+      <version>3.3.1</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- The tests are short, and most of their time goes into starting Hibernate. -->
+          <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+          <systemPropertyVariables>
+            <!-- By default H2's server listens on every address. -->
+            <h2.bindAddress>127.0.0.1</h2.bindAddress>
+          </systemPropertyVariables>
+        </configuration>
+        <executions>
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <reportsDirectory>${project.build.directory}/surefire-reports/hibernate-6</reportsDirectory>
+              <systemPropertyVariables>
+                <expected.hibernate>${hibernate6.version}</expected.hibernate>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+          <!-- The same classes and tests, with Hibernate 7 and its libraries in place of Hibernate 6's. -->
+          <execution>
+            <id>hibernate-7</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <reportsDirectory>${project.build.directory}/surefire-reports/hibernate-7</reportsDirectory>
+              <systemPropertyVariables>
+                <expected.hibernate>${hibernate7.version}</expected.hibernate>
+              </systemPropertyVariables>
+              <classpathDependencyExcludes>
+                <exclude>org.hibernate.*:*</exclude>
+                <exclude>jakarta.persistence:*</exclude>
+                <exclude>jakarta.xml.bind:*</exclude>
+                <exclude>jakarta.activation:*</exclude>
+                <exclude>org.glassfish.jaxb:*</exclude>
+                <exclude>com.sun.istack:*</exclude>
+                <exclude>org.eclipse.angus:*</exclude>
+                <exclude>org.jboss.logging:*</exclude>
+                <exclude>net.bytebuddy:*</exclude>
+                <exclude>io.smallrye:jandex</exclude>
+                <exclude>com.fasterxml:classmate</exclude>
+              </classpathDependencyExcludes>
+              <additionalClasspathDependencies>
+                <dependency>
+                  <groupId>org.hibernate.orm</groupId>
+                  <artifactId>hibernate-jcache</artifactId>
+                  <version>${hibernate7.version}</version>
+                </dependency>
+              </additionalClasspathDependencies>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+
+  <!-- -Dhibernate=6 or -Dhibernate=7 tests on one version alone. -->
+  <profiles>
+    <profile>
+      <id>only-hibernate-6</id>
+      <activation>
+        <property>
+          <name>hibernate</name>
+          <value>6</value>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>hibernate-7</id>
+                <phase>none</phase>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>only-hibernate-7</id>
+      <activation>
+        <property>
+          <name>hibernate</name>
+          <value>7</value>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-test</id>
+                <phase>none</phase>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -47,7 +47,7 @@
 
   <build>
     <plugins>
-      <!-- The tests of the TCK start their servers in the same way. -->
+      <!-- The tests of the TCK and of Hibernate start their servers in the same way. -->
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <executions>
@@ -58,6 +58,7 @@
             <configuration>
               <includes>
                 <include>**/Server.class</include>
+                <include>**/Relay.class</include>
               </includes>
             </configuration>
           </execution>

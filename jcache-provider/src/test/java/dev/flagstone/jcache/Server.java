@@ -19,54 +19,65 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
-/** A server process on loopback. The tests of the TCK use it too. */
+/** A server process on loopback. The tests of the TCK and of Hibernate use it too. */
 public final class Server implements AutoCloseable {
     static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
 
-    final int port;
-    private final Process process;
+    final int port = freePort();
+    private final List<String> command;
+    private volatile Process process;
 
-    private Server(Process process, int port) {
-        this.process = process;
-        this.port = port;
+    private Server(List<String> program, String... options) throws IOException {
+        command = new ArrayList<>(program);
+        command.addAll(List.of("-l", "127.0.0.1", "-p", "" + port));
+        command.addAll(List.of(options));
+        process = start(command);
+        awaitPort();
     }
 
     public static Server flagstone() throws IOException {
-        Process process = start(java("dev.flagstone.server.Main", "-l", "127.0.0.1", "-p", "0", "-m", "64", "-t", "1"));
-        List<String> before = new ArrayList<>();
-        for (String line; (line = process.inputReader().readLine()) != null; before.add(line)) {
-            if (line.startsWith("Flagstone serves")) {
-                return new Server(process, Integer.parseInt(line.replaceFirst(".*127\\.0\\.0\\.1:(\\d+).*", "$1")));
-            }
-        }
-        throw new IOException("The server did not start: " + before);
+        return new Server(java("dev.flagstone.server.Main", "-m", "64", "-t", "1"));
     }
 
-    /** Skips the test if memcached is not installed, or fails it where every test must run. */
+    /** Starts the installed memcached, or the one that system property {@code memcached} names. */
     public static Server memcached(String... options) throws IOException {
-        Optional<Path> program = Stream.of((System.getenv("PATH") + ":/usr/sbin").split(File.pathSeparator, -1))
-                .map(directory -> Path.of(directory, "memcached"))
+        String program = System.getProperty("memcached");
+        if (program == null) {
+            program = find("memcached", Stream.of(Path.of("/usr/sbin"))).toString();
+        }
+        return new Server(List.of(program, "-U", "0", "-t", "2", "-u", System.getProperty("user.name")), options);
+    }
+
+    /** Skips the test if the program is not installed, or fails it where every test must run. */
+    public static Path find(String name, Stream<Path> besidesPath) {
+        Stream<Path> path =
+                Stream.of(System.getenv("PATH").split(File.pathSeparator, -1)).map(Path::of);
+        Optional<Path> program = Stream.concat(path, besidesPath)
+                .map(directory -> directory.resolve(name))
                 .filter(Files::isExecutable)
                 .findFirst();
         if (System.getenv("FLAGSTONE_REQUIRE_PROGRAMS") != null) {
-            assertThat(program).as("memcached is installed").isPresent();
+            assertThat(program).as(name + " is installed").isPresent();
         }
-        assumeTrue(program.isPresent(), "memcached is not installed");
+        assumeTrue(program.isPresent(), name + " is not installed");
+        return program.orElseThrow();
+    }
 
-        int port;
+    public static int freePort() throws IOException {
         try (ServerSocket free = new ServerSocket(0, 1, LOOPBACK)) {
-            port = free.getLocalPort();
+            return free.getLocalPort();
         }
-        List<String> command = new ArrayList<>(List.of(program.orElseThrow().toString(), "-l", "127.0.0.1", "-U", "0"));
-        command.addAll(List.of("-p", "" + port, "-t", "2", "-u", System.getProperty("user.name")));
-        command.addAll(List.of(options));
-        Server server = new Server(start(command), port);
-        server.awaitPort();
-        return server;
+    }
+
+    /** Kills the server if it runs, and starts an empty one at the same address. */
+    public void restart() throws IOException {
+        close();
+        process = start(command);
+        awaitPort();
     }
 
     /** Returns the command for a small JVM with this one's class path. */
-    static List<String> java(String... arguments) {
+    public static List<String> java(String... arguments) {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx256m",
@@ -78,7 +89,7 @@ public final class Server implements AutoCloseable {
         return command;
     }
 
-    static Process start(List<String> command) throws IOException {
+    public static Process start(List<String> command) throws IOException {
         Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
         Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
         return process;
@@ -92,8 +103,11 @@ public final class Server implements AutoCloseable {
                 return;
             } catch (IOException notYet) {
                 if (!process.isAlive() || System.nanoTime() - deadline > 0) {
-                    close();
-                    throw notYet;
+                    process.toHandle().destroyForcibly();
+                    throw new IOException(
+                            "The server did not start: "
+                                    + process.inputReader().lines().toList(),
+                            notYet);
                 }
                 LockSupport.parkNanos(1_000_000);
             }
@@ -115,6 +129,7 @@ public final class Server implements AutoCloseable {
         }
     }
 
+    /** Kills it. */
     @Override
     public void close() {
         process.destroyForcibly().onExit().join();
