@@ -29,6 +29,7 @@ public final class FlagstoneConfiguration<K, V> extends MutableConfiguration<K, 
     private final TreeMap<String, String> overrides = new TreeMap<>();
 
     private @Nullable Factory<? extends Codec<V>> codecFactory;
+    private @Nullable Factory<? extends Codec<K>> keyCodecFactory;
 
     public FlagstoneConfiguration() {}
 
@@ -38,6 +39,7 @@ public final class FlagstoneConfiguration<K, V> extends MutableConfiguration<K, 
         if (configuration instanceof FlagstoneConfiguration<K, V> flagstone) {
             overrides.putAll(flagstone.overrides);
             codecFactory = flagstone.codecFactory;
+            keyCodecFactory = flagstone.keyCodecFactory;
         }
     }
 
@@ -98,6 +100,16 @@ public final class FlagstoneConfiguration<K, V> extends MutableConfiguration<K, 
         return codecFactory;
     }
 
+    /** Sets what turns keys into bytes on a server, in place of the built-in codec. In this process it is not used. */
+    public FlagstoneConfiguration<K, V> setKeyCodecFactory(Factory<? extends Codec<K>> factory) {
+        keyCodecFactory = requireNonNull(factory);
+        return this;
+    }
+
+    public @Nullable Factory<? extends Codec<K>> getKeyCodecFactory() {
+        return keyCodecFactory;
+    }
+
     @Override
     public FlagstoneConfiguration<K, V> setTypes(Class<K> keyType, Class<V> valueType) {
         super.setTypes(keyType, valueType);
@@ -150,7 +162,8 @@ public final class FlagstoneConfiguration<K, V> extends MutableConfiguration<K, 
         return super.equals(other)
                 && (!(other instanceof FlagstoneConfiguration<?, ?> flagstone)
                         || (overrides.equals(flagstone.overrides)
-                                && Objects.equals(codecFactory, flagstone.codecFactory)));
+                                && Objects.equals(codecFactory, flagstone.codecFactory)
+                                && Objects.equals(keyCodecFactory, flagstone.keyCodecFactory)));
     }
 
     @Override

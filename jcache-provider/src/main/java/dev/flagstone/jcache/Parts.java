@@ -88,7 +88,7 @@ final class Parts<K, V> {
         KeyCodec keys = KeyCodec.byReference();
         ValueCodec values = ValueCodec.byReference();
         if (configuration.isStoreByValue()) {
-            Codec<?> own = ownCodec(settings);
+            Codec<?> own = ownCodec(configuration.getCodecFactory(), settings.codec());
             keys = KeyCodec.byValue(manager.objects);
             values = own != null ? ValueCodec.custom(own) : ValueCodec.byValue(manager.objects, settings.valueLimit(0));
         } else if (configuration.getCodecFactory() != null) {
@@ -102,18 +102,20 @@ final class Parts<K, V> {
             FlagstoneCacheManager manager, RemoteSettings remote, CacheSettings settings, Store store, Expiry expiry) {
         AllowedClasses allowed =
                 AllowedClasses.of(remote.allowedClasses(), configuration.getKeyType(), configuration.getValueType());
-        KeyCodec keys = KeyCodec.canonical(manager.getClassLoader(), allowed, configuration.getKeyType());
+        Codec<?> ownKeys = ownCodec(configuration.getKeyCodecFactory(), settings.keyCodec());
+        KeyCodec keys = ownKeys != null
+                ? KeyCodec.custom(ownKeys)
+                : KeyCodec.canonical(manager.getClassLoader(), allowed, configuration.getKeyType());
         int limit = settings.valueLimit(store.maxValueSize());
-        Codec<?> own = ownCodec(settings);
+        Codec<?> own = ownCodec(configuration.getCodecFactory(), settings.codec());
         ValueCodec values = own != null
                 ? ValueCodec.remote(own, limit, settings.compressAbove())
                 : ValueCodec.remote(manager.objects, limit, settings.compressAbove(), allowed);
         return new RemoteEntries<>(settings.name(), store, configuration, keys, values, expiry, statistics);
     }
 
-    private @Nullable Codec<?> ownCodec(CacheSettings settings) {
-        Factory<? extends Codec<?>> codecs = configuration.getCodecFactory();
-        Class<?> named = settings.codec();
+    private @Nullable Codec<?> ownCodec(@Nullable Factory<? extends Codec<?>> inCode, @Nullable Class<?> named) {
+        Factory<? extends Codec<?>> codecs = inCode;
         if (codecs == null && named != null) {
             codecs = () -> instantiate(named);
         }

@@ -25,7 +25,7 @@ import java.util.concurrent.ConcurrentHashMap;
  *
  * The list {@code [42L, "ab"]} is 0xFF and {@code 1L2:j2:42s2:ab}.
  */
-final class CanonicalKeys {
+final class CanonicalKeys implements RemoteKeys {
     static final int MAX_DEPTH = 100;
 
     static final byte NOT_TEXT = (byte) 0xFF;
@@ -75,7 +75,8 @@ final class CanonicalKeys {
         }
     }
 
-    void encode(Object key, Key into) {
+    @Override
+    public void encode(Object key, Key into) {
         into.asPlain();
         into.resize(0);
         try {
@@ -91,10 +92,10 @@ final class CanonicalKeys {
         }
     }
 
-    Object decode(Key from) {
+    @Override
+    public Object decode(Key from) {
         try {
             Object key = new KeyReader(this, from).readKey(keyType);
-            // Else the entry could not be found again by the key that iteration gave for it.
             Key again = new Key();
             encode(key, again);
             if (!again.hasFormOf(from)) {

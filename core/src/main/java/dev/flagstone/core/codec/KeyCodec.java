@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Turns the keys of a cache into a {@link Key}, and back, so that equal keys are one key. Thread-safe.
  *
- * <p>Keys for a server are {@link #canonical}. The forms of the other two kinds never leave the process:
+ * <p>Keys for a server are {@link #canonical} or {@link #custom}. The forms of the other two kinds never leave the process:
  *
  * <pre>
  *   most strings                  | characters |               a plain key: equal exactly if the bytes are
@@ -39,11 +39,11 @@ public final class KeyCodec {
     private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.nativeOrder());
 
     private final @Nullable ObjectCodec objects;
-    private final @Nullable CanonicalKeys canonical;
+    private final @Nullable RemoteKeys remote;
 
-    private KeyCodec(@Nullable ObjectCodec objects, @Nullable CanonicalKeys canonical) {
+    private KeyCodec(@Nullable ObjectCodec objects, @Nullable RemoteKeys remote) {
         this.objects = objects;
-        this.canonical = canonical;
+        this.remote = remote;
     }
 
     public static KeyCodec byValue(ObjectCodec objects) {
@@ -70,14 +70,20 @@ public final class KeyCodec {
         return new KeyCodec(null, new CanonicalKeys(loader, allowed, keyType));
     }
 
+    /** Returns a codec for keys on a server that leaves the bytes to {@code codec}. */
+    @SuppressWarnings("unchecked") // A key of another type fails in the codec, and is reported from there.
+    public static KeyCodec custom(Codec<?> codec) {
+        return new KeyCodec(null, new CustomKeys((Codec<Object>) Objects.requireNonNull(codec)));
+    }
+
     /**
      * Sets {@code into}, which must be new or released.
      *
      * @throws CodecException if the key is too large or cannot be copied
      */
     public void encode(Object key, Key into) {
-        if (canonical != null) {
-            canonical.encode(key, into);
+        if (remote != null) {
+            remote.encode(key, into);
         } else if (key instanceof String string) {
             encodeString(string, into);
         } else if (key instanceof Long number) {
@@ -99,8 +105,8 @@ public final class KeyCodec {
      * @throws CodecException if the bytes are not a key, or name a class that is missing, changed or not allowed
      */
     public Object decode(Key from) {
-        if (canonical != null) {
-            return canonical.decode(from);
+        if (remote != null) {
+            return remote.decode(from);
         }
         if (from.isObject()) {
             return objects != null ? objects.read(from, Key.HASH_BYTES) : Objects.requireNonNull(from.reference());
@@ -144,10 +150,14 @@ public final class KeyCodec {
         }
     }
 
-    private static byte[] begin(Key into, byte type, long length) {
+    static void checkLength(long length) {
         if (length >= Key.MAX_LENGTH) {
             throw new CodecException("A key of " + length + " bytes is too long: it must be under 1 MiB.");
         }
+    }
+
+    private static byte[] begin(Key into, byte type, long length) {
+        checkLength(length);
         byte[] array = into.resize(CONTENT + (int) length);
         array[0] = type;
         return array;

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param idleTtl how long an entry lives after its last read or write, or null for no limit
  * @param ttlJitter null if not set
  * @param codec a public {@link Codec} with a public constructor that takes no arguments, or null for the built-in one
+ * @param keyCodec likewise, for the keys on a server
  * @param keyPrefix what the keys begin with on a server, or null for the cache's name
  * @param compressAbove the most bytes that a value on a server has uncompressed; {@link Integer#MAX_VALUE} for no limit
  * @param warnings one for each setting in code that has no effect
@@ -40,6 +41,7 @@ public record CacheSettings(
         @Nullable Duration idleTtl,
         @Nullable Jitter ttlJitter,
         @Nullable Class<?> codec,
+        @Nullable Class<?> keyCodec,
         @Nullable String keyPrefix,
         int compressAbove,
         List<String> warnings) {

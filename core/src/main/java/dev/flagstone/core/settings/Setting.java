@@ -41,13 +41,14 @@ final class Setting<T> {
     static final Setting<Optional<Duration>> IDLE_TTL = define(OF_CACHE, "idle-ttl", Values::durationOrNone);
     static final Setting<Jitter> TTL_JITTER = define(OF_CACHE, "ttl-jitter", Values::jitter);
     static final Setting<Class<?>> CODEC = defineWithLoader(OF_CACHE, "codec", Values::codec);
+    static final Setting<Class<?>> KEY_CODEC = defineWithLoader(OF_CACHE, "key-codec", Values::codec);
     static final Setting<String> KEY_PREFIX = defineText(OF_CACHE, "key-prefix", Fleet::checkKeyPrefix);
     static final Setting<Optional<Integer>> COMPRESS_ABOVE =
             define(OF_CACHE, "compress-above", Values::valueSizeOrNone);
 
     static final List<Setting<?>> ONLY_IN_PROCESS = List.of(SHARED_MEMORY, MAX_MEMORY, MAX_ENTRIES, EVICTION);
     static final List<Setting<?>> ONLY_ON_SERVERS =
-            List.of(NAMESPACE, TIMEOUT, LEASE, ON_OUTAGE, ALLOWED_CLASSES, KEY_PREFIX, COMPRESS_ABOVE);
+            List.of(NAMESPACE, TIMEOUT, LEASE, ON_OUTAGE, ALLOWED_CLASSES, KEY_CODEC, KEY_PREFIX, COMPRESS_ABOVE);
 
     private interface Reader<T> {
         T read(String text, @Nullable List<String> elements, ClassLoader loader);

@@ -148,6 +148,7 @@ public final class Settings {
                 cache.get(Setting.IDLE_TTL, loader, Optional.empty()).orElse(null),
                 cache.get(Setting.TTL_JITTER, loader),
                 cache.get(Setting.CODEC, loader),
+                cache.get(Setting.KEY_CODEC, loader),
                 cache.get(Setting.KEY_PREFIX, loader),
                 cache.get(Setting.COMPRESS_ABOVE, loader, Optional.empty()).orElse(Integer.MAX_VALUE),
                 withoutEffect(inCode).toList());

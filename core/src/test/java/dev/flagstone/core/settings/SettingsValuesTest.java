@@ -32,6 +32,7 @@ class SettingsValuesTest extends SettingsFixture {
             Duration.ofMillis(1500),
             new Jitter(0.125),
             Copying.class,
+            Copying.class,
             "p.",
             16384,
             List.of());
@@ -42,7 +43,7 @@ class SettingsValuesTest extends SettingsFixture {
                 caches.a {
                   key-type = java.lang.Long, value-type = "byte[]", store-by-value = off, statistics = true
                   max-memory = 3GiB, max-entries = 500, max-value-size = 2 KiB, eviction = lru
-                  ttl = 10 minutes, idle-ttl = 1.5s, ttl-jitter = 12.5%%, codec = "%s"
+                  ttl = 10 minutes, idle-ttl = 1.5s, ttl-jitter = 12.5%%, codec = "%1$s", key-codec = "%1$s"
                   key-prefix = "p.", compress-above = 16KiB
                 }
                 """.formatted(Copying.class.getName()));
@@ -75,6 +76,8 @@ class SettingsValuesTest extends SettingsFixture {
                 "1500ms",
                 "flagstone.caches.a.ttl-jitter",
                 "12.5 %",
+                "flagstone.caches.a.key-codec",
+                Copying.class,
                 "flagstone.caches.a.codec",
                 Copying.class,
                 "flagstone.caches.a.key-prefix",
