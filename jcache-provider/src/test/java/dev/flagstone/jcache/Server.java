@@ -23,20 +23,33 @@ import java.util.stream.Stream;
 public final class Server implements AutoCloseable {
     static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
 
-    final int port = freePort();
+    final int port;
     private final List<String> command;
     private volatile Process process;
 
-    private Server(List<String> program, String... options) throws IOException {
+    private Server(int wantedPort, List<String> program, String... options) throws IOException {
         command = new ArrayList<>(program);
-        command.addAll(List.of("-l", "127.0.0.1", "-p", "" + port));
         command.addAll(List.of(options));
+        command.addAll(List.of("-l", "127.0.0.1", "-p", "" + wantedPort));
         process = start(command);
+        port = wantedPort != 0 ? wantedPort : announcedPort();
+        command.set(command.size() - 1, "" + port);
         awaitPort();
     }
 
+    /** On a port of its own choice it has no predecessor, so it takes writes at once. After a restart it does not. */
     public static Server flagstone() throws IOException {
-        return new Server(java("dev.flagstone.server.Main", "-m", "64", "-t", "1"));
+        return new Server(0, java("dev.flagstone.server.Main", "-m", "64", "-t", "1"));
+    }
+
+    private int announcedPort() throws IOException {
+        List<String> said = new ArrayList<>();
+        for (String line; (line = process.inputReader().readLine()) != null; said.add(line)) {
+            if (line.startsWith("Flagstone serves")) {
+                return Integer.parseInt(line.replaceFirst(".*:([0-9]+) \\(.*", "$1"));
+            }
+        }
+        throw new IOException("The server did not start: " + said);
     }
 
     /** Starts the installed memcached, or the one that system property {@code memcached} names. */
@@ -45,7 +58,8 @@ public final class Server implements AutoCloseable {
         if (program == null) {
             program = find("memcached", Stream.of(Path.of("/usr/sbin"))).toString();
         }
-        return new Server(List.of(program, "-U", "0", "-t", "2", "-u", System.getProperty("user.name")), options);
+        return new Server(
+                freePort(), List.of(program, "-U", "0", "-t", "2", "-u", System.getProperty("user.name")), options);
     }
 
     /** Skips the test if the program is not installed, or fails it where every test must run. */

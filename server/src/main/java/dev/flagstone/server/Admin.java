@@ -11,12 +11,14 @@ final class Admin {
     private static final int MAX_MEGABYTES = 1_000_000_000;
 
     private final Worker worker;
+    private final Connection connection;
     private final Node node;
     private final Line line;
     private boolean noreply;
     private @Nullable Dump dump;
 
-    Admin(Worker worker) {
+    Admin(Worker worker, Connection connection) {
+        this.connection = connection;
         this.worker = worker;
         this.node = worker.node;
         this.line = worker.line;
@@ -32,7 +34,7 @@ final class Admin {
         switch (line.string(0)) {
             case "" -> reply(Replies.BAD_FORMAT);
             case "version" -> reply("VERSION " + Node.PROTOCOL_VERSION);
-            case "flagstone" -> reply(Millis.welcome(node.cache.clock));
+            case "flagstone" -> greet();
             case "stats" -> stats();
             case "flush_all" -> flush();
             case "verbosity" -> verbosity();
@@ -60,6 +62,18 @@ final class Admin {
     private int arguments() {
         noreply = line.noreply(1);
         return line.count - (noreply ? 2 : 1);
+    }
+
+    /** {@code flagstone [watch=1 | session]} */
+    private void greet() {
+        switch (line.string(1)) {
+            case "watch=1" -> {
+                connection.greet();
+                reply(Millis.welcome(node.cache.clock) + " watch=1");
+            }
+            case "session" -> connection.beginSession();
+            default -> reply(Millis.welcome(node.cache.clock));
+        }
     }
 
     private void stats() {

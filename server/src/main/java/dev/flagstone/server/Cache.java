@@ -23,7 +23,7 @@ final class Cache implements AutoCloseable {
     private final long start;
 
     // In nanoseconds since the start.
-    private long flushAt = NEVER;
+    private volatile long flushAt = NEVER;
     private volatile long nextDuty;
 
     Cache(Options options, Clock clock) {
@@ -74,6 +74,14 @@ final class Cache implements AutoCloseable {
         long delay = exptime == 0 ? 0 : clock.ttl(exptime);
         flushAt = clock.nanos() - start + TimeUnit.MILLISECONDS.toNanos(delay);
         doDuties();
+    }
+
+    /** Returns the time to live, or the time until the flush that is due if that is shorter. */
+    long untilFlush(long ttl) {
+        long at = flushAt;
+        return at == NEVER
+                ? ttl
+                : Math.min(ttl, Math.max(0, TimeUnit.NANOSECONDS.toMillis(at - (clock.nanos() - start))));
     }
 
     long uptimeSeconds() {

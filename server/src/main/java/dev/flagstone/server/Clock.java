@@ -22,6 +22,11 @@ interface Clock {
     /** Returns the monotonic time, by which everything expires. */
     long nanos();
 
+    /** Returns the monotonic time by which leases end, which must keep pace with that of the clients. */
+    default long leaseNanos() {
+        return System.nanoTime();
+    }
+
     /** Returns the wall time, which serves only to translate and to report. */
     long unixMillis();
 

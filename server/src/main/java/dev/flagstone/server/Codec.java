@@ -8,6 +8,8 @@ interface Codec {
         SERVED,
         /** The next request has not arrived whole. */
         STARVED,
+        /** The next request has to wait. */
+        POSTPONED,
         /** The client said goodbye. */
         QUIT,
         /** The stream makes no sense from here on. */

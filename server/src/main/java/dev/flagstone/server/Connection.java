@@ -10,15 +10,20 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One client. It serves requests in batches, each with one flush, until it is out of input, its turn is over, or the
- * client has too much left to read. In the last two cases the input waits, and soon so does the socket.
+ * client has too much left to read. In the last two cases the input waits, and soon so does the socket. So it does
+ * while a command is {@link Postponed}, and while replies are withheld for synchronous listeners.
  */
 final class Connection extends ChannelInboundHandlerAdapter {
     /** How much input may wait to be served before the socket is no longer read. */
     private static final int MAX_WAITING_INPUT = 64 << 10;
+
+    private static final int LAST_LINE_SECONDS = 60;
 
     private static final byte[] TOO_MANY = Ascii.bytes("ERROR Too many open connections\r\n");
 
@@ -27,6 +32,10 @@ final class Connection extends ChannelInboundHandlerAdapter {
 
     /** The second of the server's life in which this client was last served. */
     volatile long lastServed;
+
+    /** Set once the client has made this connection a session's. */
+    @Nullable
+    SessionCodec session;
 
     private final Worker worker;
     private final Node node;
@@ -37,6 +46,9 @@ final class Connection extends ChannelInboundHandlerAdapter {
     private boolean reading = true;
     private boolean inputEnded;
     private boolean closing;
+    private boolean greeted;
+    private boolean postponed;
+    private boolean withheld;
 
     Connection(Worker worker, Channel channel) {
         this.worker = worker;
@@ -69,10 +81,10 @@ final class Connection extends ChannelInboundHandlerAdapter {
             return;
         }
         if (codec == null) {
-            codec = node.options.protocol.codec(data.getByte(data.readerIndex()), worker);
+            codec = node.options.protocol.codec(data.getByte(data.readerIndex()), worker, this);
         }
         backlog.append(data);
-        if (turnQueued) {
+        if (turnQueued || postponed || withheld) {
             throttle(false);
         } else {
             serve();
@@ -81,12 +93,15 @@ final class Connection extends ChannelInboundHandlerAdapter {
 
     @Override
     public void channelReadComplete(ChannelHandlerContext context) {
-        context.flush();
+        flush();
     }
 
     @Override
     public void channelWritabilityChanged(ChannelHandlerContext context) {
         if (channel.isWritable()) {
+            if (session != null) {
+                Watch.later(session.session::drain, channel.eventLoop());
+            }
             queueTurn();
         }
     }
@@ -107,6 +122,31 @@ final class Connection extends ChannelInboundHandlerAdapter {
         return channel.eventLoop().inEventLoop() && worker.out.isFor(channel) ? "conn_parse_cmd" : "conn_waiting";
     }
 
+    /** Lets the client use the extension of the {@link Watch}, from its next command on. */
+    void greet() {
+        greeted = true;
+        worker.gate.greeted = true;
+    }
+
+    void beginSession() {
+        session = new SessionCodec(worker, node.watch.open(this));
+    }
+
+    /** Closes a session that is cut off. A client that does not read gets some time to find its last line. */
+    void endSession(byte[] lastLine) {
+        closeSession();
+        var unused = channel.write(Unpooled.wrappedBuffer(lastLine));
+        closeAfterReplies();
+        var timer = channel.eventLoop().schedule(this::close, LAST_LINE_SECONDS, TimeUnit.SECONDS);
+        channel.closeFuture().addListener(closed -> timer.cancel(false));
+    }
+
+    private void closeSession() {
+        if (session != null) {
+            session.close();
+        }
+    }
+
     /** Closes the connection for being idle. Any thread may call it. */
     void kick() {
         channel.eventLoop().execute(() -> {
@@ -122,6 +162,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
     public void channelInactive(ChannelHandlerContext context) {
         closing = true;
         backlog.clear();
+        closeSession();
         node.dismiss(this);
         log(2, "disconnected");
     }
@@ -147,14 +188,20 @@ final class Connection extends ChannelInboundHandlerAdapter {
         turnQueued = false;
         try {
             serve();
-            channel.flush();
+            flush();
         } catch (RuntimeException | OutOfMemoryError e) {
             channel.pipeline().fireExceptionCaught(e);
         }
     }
 
+    private void flush() {
+        if (!withheld) {
+            channel.flush();
+        }
+    }
+
     private void serve() {
-        if (closing) {
+        if (closing || postponed || withheld) {
             return;
         }
         long second = node.cache.catchUp();
@@ -162,6 +209,24 @@ final class Connection extends ChannelInboundHandlerAdapter {
             lastServed = second;
         }
         Step step = codec == null ? Step.STARVED : serveBatch(codec);
+        CompletableFuture<?> listeners = worker.gate.takeListeners();
+        if (listeners == null) {
+            conclude(step);
+            return;
+        }
+        withheld = true;
+        when(listeners, () -> {
+            withheld = false;
+            if (!closing) {
+                // More may have arrived meanwhile.
+                conclude(step == Step.STARVED ? Step.SERVED : step);
+                flush();
+                queueTurn();
+            }
+        });
+    }
+
+    private void conclude(Step step) {
         if (step == Step.BROKEN) {
             log(1, "closed: not a request in the memcached protocol, or a line that is too long");
         }
@@ -188,6 +253,41 @@ final class Connection extends ChannelInboundHandlerAdapter {
 
     private Step serveBatch(Codec protocol) {
         worker.beginBatch(backlog, channel);
+        worker.gate.greeted = greeted;
+        try {
+            return serveRequests(protocol);
+        } catch (Postponed wait) {
+            if (greeted) {
+                Foresight.recallAhead(worker);
+            }
+            postponed = true;
+            when(wait.ready, () -> resume(wait));
+            return Step.POSTPONED;
+        } finally {
+            worker.endBatch();
+        }
+    }
+
+    /** The turn ends whether or not the command could be served, so a client that does not read holds up no other. */
+    private void resume(Postponed wait) {
+        postponed = false;
+        worker.gate.turn = wait.obstacle;
+        try {
+            serve();
+        } catch (RuntimeException | OutOfMemoryError e) {
+            channel.pipeline().fireExceptionCaught(e);
+        } finally {
+            worker.gate.turn = null;
+            wait.giveWay.run();
+        }
+        flush();
+    }
+
+    private void when(CompletableFuture<?> future, Runnable action) {
+        var unused = future.thenRun(() -> Watch.later(action, channel.eventLoop()));
+    }
+
+    private Step serveRequests(Codec protocol) {
         Step step = Step.SERVED;
         for (int left = node.options.requestsPerTurn; left > 0 && step == Step.SERVED && !worker.out.congested(); ) {
             step = protocol.serve(worker.in);
@@ -197,7 +297,6 @@ final class Connection extends ChannelInboundHandlerAdapter {
                 step = Step.SERVED;
             }
         }
-        worker.endBatch();
         return step;
     }
 

@@ -33,6 +33,16 @@ final class Entry {
     long cas;
     private long storedCas;
 
+    /** Returns an entry, yet to be opened, with a copy of an item as the store has it. */
+    static Entry copyOf(Item stored) {
+        Entry entry = new Entry();
+        entry.item.set(stored.array(), 0, stored.length());
+        entry.item.flags(stored.flags());
+        entry.item.annotated(stored.annotated());
+        entry.item.version(stored.version());
+        return entry;
+    }
+
     boolean is(int mark) {
         return (marks & mark) != 0;
     }

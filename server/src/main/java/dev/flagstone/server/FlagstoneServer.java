@@ -13,6 +13,7 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
@@ -79,11 +80,14 @@ public final class FlagstoneServer implements AutoCloseable {
     }
 
     private void open() throws IOException {
+        boolean fixedPort = false;
         if (options.unixSocket != null) {
             listeners.bindUnix(options.unixSocket);
             ownFiles.add(options.unixSocket);
         } else {
-            listeners.bindTcp(Addresses.resolve(options));
+            Set<InetSocketAddress> addresses = Addresses.resolve(options);
+            fixedPort = addresses.stream().anyMatch(address -> address.getPort() != 0);
+            listeners.bindTcp(addresses);
         }
         if (options.pidFile != null) {
             writePid(options.pidFile);
@@ -91,6 +95,7 @@ public final class FlagstoneServer implements AutoCloseable {
         if (options.idleTimeout > 0) {
             var unused = loops.scheduleAtFixedRate(node::kickIdleConnections, 250, 250, TimeUnit.MILLISECONDS);
         }
+        node.watch.start(loops, fixedPort);
         listeners.accept();
     }
 
@@ -137,6 +142,7 @@ public final class FlagstoneServer implements AutoCloseable {
 
     private void beginToStop() {
         if (stopping.compareAndSet(false, true)) {
+            node.watch.stop();
             // The listeners go first, so that no connection is handed to a loop that has ended.
             listeners.close(() -> {
                 var unused = loops.shutdownGracefully(0, 5, TimeUnit.SECONDS);

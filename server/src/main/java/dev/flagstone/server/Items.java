@@ -10,19 +10,22 @@ import dev.flagstone.engine.Store;
  * One event loop's way to the store, in terms of {@link Entry}. Every read and write of a key passes through here.
  *
  * <p>A command that depends on the old item looks it up and then writes on the condition that nothing has changed. If
- * the write {@linkplain #raced lost a race}, the command starts again.
+ * the write {@linkplain #raced lost a race}, the command starts again. So it does, later, if the {@link Gate}
+ * throws {@link Postponed}: a command must neither answer nor count before its last call here.
  */
 final class Items {
     /** What the last lookup found. */
     final Entry found = new Entry();
 
     private final Store store;
+    private final Gate gate;
     private final Tally tally;
     private final boolean casEnabled;
     private boolean present;
 
-    Items(Store store, Tally tally, boolean casEnabled) {
+    Items(Store store, Gate gate, Tally tally, boolean casEnabled) {
         this.store = store;
+        this.gate = gate;
         this.tally = tally;
         this.casEnabled = casEnabled;
     }
@@ -33,11 +36,11 @@ final class Items {
 
     /** Looks for the key's value, and counts that as a use. */
     boolean get(Key key) {
-        return opened(store.get(key, found.item));
+        return opened(key, store.get(key, found.item));
     }
 
     boolean peek(Key key) {
-        return opened(store.peek(key, found.item));
+        return opened(key, store.peek(key, found.item));
     }
 
     /** Counts a use of the key, and leaves {@link #found} as it is. */
@@ -45,9 +48,10 @@ final class Items {
         store.get(key, scratch);
     }
 
-    private boolean opened(boolean hit) {
+    private boolean opened(Key key, boolean hit) {
         present = hit;
         if (!hit) {
+            gate.missed(key);
             return false;
         }
         found.open(casEnabled);
@@ -75,16 +79,16 @@ final class Items {
     }
 
     Outcome touch(Key key, long ttl) {
-        return store.touch(key, found.item.version(), ttl);
+        return gate.touch(key, found.item.version(), ttl);
     }
 
     Outcome delete(Key key) {
-        return store.delete(key, found.item.version(), null);
+        return gate.delete(key, found.item.version());
     }
 
     private Outcome put(Key key, Entry entry, int marks, long ownCas, Mode mode, long version) {
         entry.seal(marks, ownCas);
-        Outcome outcome = store.put(key, entry.item, mode, version, null);
+        Outcome outcome = gate.put(key, entry.item, mode, version);
         entry.open(casEnabled);
         if (outcome.applied()) {
             tally.lastVersion(entry.item.version());

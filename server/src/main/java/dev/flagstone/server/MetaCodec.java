@@ -29,16 +29,20 @@ final class MetaCodec {
         this.out = worker.out;
         this.line = worker.line;
         this.request = worker.request;
-        this.flags = new MetaFlags(line, request, worker.clock);
+        this.flags = new MetaFlags(line, request, worker.clock, worker.gate);
     }
 
     /** Serves a command that has no data block. */
     void serve(Verb verb) {
-        worker.tally.count(Counter.CMD_META);
         if (verb == Verb.MN) {
             out.put(MN);
-            return;
+        } else {
+            serveKey(verb);
         }
+        worker.tally.count(Counter.CMD_META);
+    }
+
+    private void serveKey(Verb verb) {
         byte[] error = flags.read(2);
         if (error != null) {
             out.put(verb == Verb.MA && line.count > 1 ? BAD_COUNT_FLAG : error);
@@ -57,7 +61,7 @@ final class MetaCodec {
 
     private void get() {
         Reads reads = worker.reads;
-        if (!reads.fetch(request)) {
+        if (!worker.gate.fetch(reads)) {
             if (!flags.has('q')) {
                 out.put(EN);
                 echoAll(2);
@@ -68,7 +72,8 @@ final class MetaCodec {
         Item item = entry.item;
         boolean withValue = flags.has('v') && !request.matches(entry);
         begin(withValue, item.length());
-        long ttl = reads.ttl;
+        // No one is told when a delayed flush comes, so a copy has to expire by then.
+        long ttl = request.held ? worker.node.cache.untilFlush(reads.ttl) : reads.ttl;
         for (int word = 2; word < line.count; word++) {
             char flag = line.charAt(word, 0);
             ttl = ttlAfter(flag, ttl, reads.created);
@@ -86,6 +91,7 @@ final class MetaCodec {
         flagIf(reads.claimed, 'Z');
         flagIf(entry.is(Entry.STALE), 'X');
         flagIf(reads.won, 'W');
+        flagIf(request.held, 'H');
         out.endLine();
         if (withValue) {
             out.put(item).endLine();
@@ -145,7 +151,7 @@ final class MetaCodec {
                 default -> echo(flag, word);
             }
         }
-        out.endLine();
+        endLine();
     }
 
     private void delete() {
@@ -179,7 +185,7 @@ final class MetaCodec {
                 default -> echo(flag, word);
             }
         }
-        out.endLine();
+        endLine();
         if (flags.has('v')) {
             out.decimal(result.number).endLine();
         }
@@ -239,6 +245,11 @@ final class MetaCodec {
         for (int word = first; word < line.count; word++) {
             echo(line.charAt(word, 0), word);
         }
+        endLine();
+    }
+
+    private void endLine() {
+        flagIf(request.awaited, 'Y');
         out.endLine();
     }
 

@@ -31,6 +31,7 @@ final class MetaFlags {
     private final Line line;
     private final Request request;
     private final Clock clock;
+    private final Gate gate;
 
     /** The JDK decodes only whole arrays without allocating, so here is one of each length that has come up. */
     private final byte[][] encodedKeys = new byte[Request.MAX_KEY_LENGTH + 1][];
@@ -38,10 +39,11 @@ final class MetaFlags {
     /** A bit for each letter from '@' on. */
     private long seen;
 
-    MetaFlags(Line line, Request request, Clock clock) {
+    MetaFlags(Line line, Request request, Clock clock, Gate gate) {
         this.line = line;
         this.request = request;
         this.clock = clock;
+        this.gate = gate;
     }
 
     boolean has(char flag) {
@@ -92,6 +94,13 @@ final class MetaFlags {
             case 'C', 'E', 'J', 'D' -> {
                 return readNumber(flag, word);
             }
+            case 'H' -> {
+                return gate.greeted ? readNumber(flag, word) : UNKNOWN;
+            }
+            case 'Q' -> {
+                request.keepsValue = true;
+                return gate.greeted ? null : UNKNOWN;
+            }
             case 'F' -> {
                 long flags = line.unsignedInt(word, 1);
                 request.flags = (int) flags;
@@ -141,6 +150,7 @@ final class MetaFlags {
         switch (flag) {
             case 'C' -> request.expect(number);
             case 'E' -> request.newCas = number;
+            case 'H' -> request.holder = number;
             case 'J' -> request.initial = number;
             default -> request.delta = number;
         }

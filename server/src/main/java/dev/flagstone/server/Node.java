@@ -16,6 +16,7 @@ final class Node {
     final Options options;
     final Cache cache;
     final Stats stats;
+    final Watch watch;
     final List<SocketAddress> addresses = new CopyOnWriteArrayList<>();
     final Set<Connection> connections = ConcurrentHashMap.newKeySet();
 
@@ -36,6 +37,7 @@ final class Node {
         this.verbosity = options.verbose.length;
         this.seats = new AtomicInteger(options.maxConnections);
         this.cache = new Cache(options, clock);
+        this.watch = new Watch(options, cache);
         this.stats = new Stats(this);
     }
 

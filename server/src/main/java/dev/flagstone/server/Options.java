@@ -159,6 +159,7 @@ final class Options {
                 "Further options, with commas between them:",
                 "idle_timeout=SECONDS: close idle connections (0, never)",
                 "eviction=lru|adaptive: adaptive also weighs frequency (lru)",
+                "tracking_memory=SIZE: for who has which key in a near cache (an eighth of the heap)",
                 "transport=io_uring|epoll|nio: (the first that loads)"
             })
     List<String> extended = new ArrayList<>();
@@ -185,6 +186,7 @@ final class Options {
 
     // From -o.
     int idleTimeout;
+    long trackingBytes = Runtime.getRuntime().maxMemory() / 8;
 
     @Nullable
     Transport transport;
@@ -245,6 +247,16 @@ final class Options {
             case "eviction" -> {
                 require(value.matches("lru|adaptive"), "-o eviction takes lru or adaptive, not '" + value + "'");
                 eviction = Eviction.valueOf(value.toUpperCase(Locale.ROOT));
+            }
+            case "tracking_memory" -> {
+                try {
+                    trackingBytes = new Size().convert(value);
+                } catch (TypeConversionException e) {
+                    throw new IllegalArgumentException("-o tracking_memory: " + e.getMessage(), e);
+                }
+                require(
+                        trackingBytes <= Runtime.getRuntime().maxMemory() / 4,
+                        "-o tracking_memory cannot be more than a quarter of the heap: raise -Xmx");
             }
             case "transport" -> {
                 require(

@@ -13,8 +13,8 @@ enum Protocol {
     }
 
     /** Returns the codec for a connection whose first byte this is. */
-    Codec codec(byte first, Worker worker) {
+    Codec codec(byte first, Worker worker, Connection connection) {
         boolean binary = this == BINARY || (this == AUTO && first == BinaryCodec.REQUEST_MAGIC);
-        return binary ? new BinaryCodec(worker) : new TextCodec(worker);
+        return binary ? new BinaryCodec(worker) : new TextCodec(worker, connection);
     }
 }

@@ -100,6 +100,7 @@ final class Reads {
         won = !claimed && (due || found.is(Entry.STALE));
         if (won) {
             // With no room for the mark, each reader wins: that costs refreshes, where no winner would stall them.
+            request.keepsValue = true;
             found.item.ttl(request.ttlOr(ttl), request.ttlOr(Item.KEEP_TTL));
             Outcome outcome = items.replace(request.key, found, found.marks | Entry.CLAIMED, found.cas);
             if (outcome != Outcome.FULL) {

@@ -57,6 +57,16 @@ final class Request {
     long delta;
     long initial;
 
+    /** The session that would keep a copy of what is read, or 0. */
+    long holder;
+
+    /** Whether listeners should take a store for no change at all, and a delete for an expiry. */
+    boolean keepsValue;
+
+    // What came of it: whether the copy may be kept, and whether there are listeners for the client to wait for.
+    boolean held;
+    boolean awaited;
+
     /** Begins a request for the key in this range, with no other argument. */
     void begin(byte[] array, int from, int to) {
         key.set(array, from, to - from);
@@ -75,6 +85,10 @@ final class Request {
         wantsHistory = false;
         delta = 1;
         initial = 0;
+        holder = 0;
+        keepsValue = false;
+        held = false;
+        awaited = false;
     }
 
     void expect(long expectedCas) {

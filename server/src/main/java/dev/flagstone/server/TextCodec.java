@@ -10,6 +10,7 @@ final class TextCodec implements Codec {
     static final int MAX_RETRIEVAL_LINE = 16 << 20;
 
     private final Worker worker;
+    private final Connection connection;
     private final Output out;
     private final Line line;
     private final Request request;
@@ -18,7 +19,8 @@ final class TextCodec implements Codec {
 
     private boolean noreply;
 
-    TextCodec(Worker worker) {
+    TextCodec(Worker worker, Connection connection) {
+        this.connection = connection;
         this.worker = worker;
         this.out = worker.out;
         this.line = worker.line;
@@ -56,6 +58,12 @@ final class TextCodec implements Codec {
             in.awaitLineEnd(MAX_RETRIEVAL_LINE);
             return Step.STARVED;
         }
+        SessionCodec session = connection.session;
+        if (session != null) {
+            line.split(in, end, newline + 1 - start);
+            in.skip(line.size);
+            return session.serve();
+        }
         if (verb.retrieves()) {
             retrieval.begin(verb, in, verbEnd, end, newline + 1);
             return Step.SERVED;
@@ -74,8 +82,9 @@ final class TextCodec implements Codec {
             case PREPEND -> store(Storage.PREPEND, in);
             case MS -> worker.meta.store(in);
             default -> {
+                Step step = serveLine(verb);
                 in.skip(line.size);
-                yield serveLine(verb);
+                yield step;
             }
         };
     }
@@ -88,7 +97,7 @@ final class TextCodec implements Codec {
             case TOUCH -> touch();
             case MG, MD, MA, MN, ME -> worker.meta.serve(verb);
             default -> {
-                Admin admin = new Admin(worker);
+                Admin admin = new Admin(worker, connection);
                 Step step = admin.serve();
                 dump = admin.dump();
                 return step;

@@ -14,6 +14,7 @@ final class Worker {
     final Output out;
     final Request request = new Request();
     final Line line = new Line();
+    final Gate gate;
     final Reads reads;
     final Writes writes;
     final Arithmetic arithmetic;
@@ -24,7 +25,8 @@ final class Worker {
         this.clock = node.cache.clock;
         this.tally = tally;
         this.out = new Output(tally);
-        Items items = new Items(node.cache.store, tally, !node.options.casDisabled);
+        this.gate = new Gate(node.watch, node.cache.store, request);
+        Items items = new Items(node.cache.store, gate, tally, !node.options.casDisabled);
         this.reads = new Reads(node.cache, items, tally);
         this.writes = new Writes(items, tally, node.options.maxItemSize);
         this.arithmetic = new Arithmetic(items, tally);
@@ -33,12 +35,12 @@ final class Worker {
 
     /** Flushes at the exptime, or returns false if flushing is disabled. */
     boolean flush(long exptime) {
-        tally.count(Counter.CMD_FLUSH);
-        if (node.options.flushDisabled) {
-            return false;
+        if (!node.options.flushDisabled) {
+            gate.flush();
+            node.cache.flush(exptime);
         }
-        node.cache.flush(exptime);
-        return true;
+        tally.count(Counter.CMD_FLUSH);
+        return !node.options.flushDisabled;
     }
 
     void beginBatch(Backlog backlog, Channel channel) {

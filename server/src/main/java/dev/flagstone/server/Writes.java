@@ -31,16 +31,15 @@ final class Writes {
 
     /** Refuses a value that does not {@linkplain #fits fit}. A failed overwrite must not leave the old value. */
     Status refuse(Key key, boolean overwrite) {
-        tally.count(Counter.STORE_TOO_LARGE);
         if (overwrite) {
             drop(key);
         }
+        tally.count(Counter.STORE_TOO_LARGE);
         return Status.TOO_LARGE;
     }
 
     /** Stores the value in this range, which {@link #fits}. */
     Status store(Storage storage, Request request, byte[] array, int from, int length) {
-        tally.count(Counter.CMD_SET);
         Item item = request.value.item;
         Status status;
         do {
@@ -60,11 +59,12 @@ final class Writes {
         if (status == Status.OK) {
             tally.count(Counter.TOTAL_ITEMS);
         } else if (status == Status.NO_MEMORY) {
-            tally.count(Counter.STORE_NO_MEMORY);
             if (storage == Storage.SET) {
                 drop(request.key);
             }
+            tally.count(Counter.STORE_NO_MEMORY);
         }
+        tally.count(Counter.CMD_SET);
         return status;
     }
 

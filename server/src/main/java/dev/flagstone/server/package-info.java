@@ -7,6 +7,9 @@
  *                         Output <- BinaryCodec <-  Entry  <- Arithmetic
  * </pre>
  *
+ * <p>For near caches and listeners, {@code Items} writes through a {@code Gate}, behind which lies the {@code Watch}:
+ * the {@code Session}s, what each {@code Holds}, and the {@code Audience} of each change.
+ *
  * <p>A connection stays on one event loop. Everything that a request needs while it runs belongs to that loop's {@code
  * Worker} and is used again, so a request makes no garbage. A codec consumes a request only once it is whole, and keeps
  * nothing in the worker between calls.

@@ -60,6 +60,7 @@ class OptionsTest {
     void eachAddressMayHaveItsOwnPort() throws IOException {
         int other = Program.freePort();
         FlagstoneServer server = servers.start("-l 127.0.0.1,127.0.0.1:" + other);
+        servers.clock.advanceSeconds(1);
         servers.connect(server).expect("ms k 1|x", "HD");
         servers.own(new Client(other)).expect("mg k", "HD");
     }

@@ -23,6 +23,11 @@ final class TestClock implements Clock {
     }
 
     @Override
+    public long leaseNanos() {
+        return nanos();
+    }
+
+    @Override
     public long unixMillis() {
         return START_UNIX_SECONDS * 1000 + elapsed.get() / 1_000_000;
     }

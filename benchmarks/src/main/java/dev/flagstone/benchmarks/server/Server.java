@@ -6,6 +6,7 @@ import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.net.URI;
 import java.nio.channels.SocketChannel;
 import java.nio.charset.StandardCharsets;
@@ -39,6 +40,12 @@ public final class Server implements Closeable {
             command.addAll(List.of("-m", "" + megabytes, "-t", "" + threads, "-c", "2048"));
             return command;
         });
+        // Flagstone's server takes no write in its first second, which is no part of any measurement.
+        try (Socket socket = new Socket(HOST, address.getPort())) {
+            socket.setSoTimeout((int) LONGEST_START.toMillis());
+            socket.getOutputStream().write("set ready 0 -1 0\r\n\r\n".getBytes(StandardCharsets.US_ASCII));
+            var unused = socket.getInputStream().read();
+        }
     }
 
     /** Starts any program that can be told where to listen, and waits until it does. */
