@@ -57,7 +57,7 @@ public final class AllowedClasses {
     }
 
     /** Returns the class, not initialized, or throws if it is not allowed or not there. */
-    Class<?> resolve(String name, ClassLoader loader) {
+    public Class<?> resolve(String name, ClassLoader loader) {
         String element = ARRAY.matcher(name).replaceFirst("$1");
         boolean listed = admitted.contains(element)
                 || patterns.stream().anyMatch(pattern -> matches(pattern, element))

@@ -7,11 +7,11 @@ public final class CodecException extends RuntimeException {
     private static final long serialVersionUID = 1L;
     private static final int MAX_QUOTED = 500;
 
-    CodecException(String message) {
+    public CodecException(String message) {
         super(message);
     }
 
-    CodecException(String message, @Nullable Throwable cause) {
+    public CodecException(String message, @Nullable Throwable cause) {
         super(message, cause);
     }
 
@@ -20,7 +20,7 @@ public final class CodecException extends RuntimeException {
     }
 
     /** Returns text from a server in a form that is fit for a log: short, and on one line. */
-    static String quote(String text) {
+    public static String quote(String text) {
         return (text.length() > MAX_QUOTED ? text.substring(0, MAX_QUOTED) + "..." : text)
                 .replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", "?");
     }

@@ -42,7 +42,7 @@ public final class ObjectCodec {
      * Returns a codec for bytes that are not trusted, which closes with this one. It shares no instance of Fory with
      * another, since Fory asks only once about each class.
      */
-    synchronized ObjectCodec restrictedTo(AllowedClasses allowed) {
+    public synchronized ObjectCodec restrictedTo(AllowedClasses allowed) {
         ObjectCodec codec = new ObjectCodec(loader, Objects.requireNonNull(allowed), usedFory);
         restricted.add(codec);
         return codec;
