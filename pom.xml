@@ -36,6 +36,7 @@
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
     <!-- Each module states its own Automatic-Module-Name. -->
     <module.name>dev.flagstone</module.name>
+    <hibernate7.version>7.4.17.Final</hibernate7.version>
     <nullaway.jspecify>false</nullaway.jspecify>
   </properties>
 

@@ -16,7 +16,6 @@
   <properties>
     <module.name>dev.flagstone.hibernate</module.name>
     <hibernate6.version>6.6.53.Final</hibernate6.version>
-    <hibernate7.version>7.4.17.Final</hibernate7.version>
   </properties>
 
   <dependencies>
@@ -79,6 +78,16 @@
       <artifactId>narayana-jta</artifactId>
       <version>7.3.4.Final</version>
       <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>org.infinispan</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.jgroups</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <!-- Narayana needs a newer one than Hibernate 6 brings. -->
     <dependency>
@@ -104,6 +113,22 @@
 
   <build>
     <plugins>
+      <!-- The benchmarks start PostgreSQL in the same way. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>**/rig/Postgres.class</include>
+              </includes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>

@@ -1,7 +1,10 @@
 package dev.flagstone.hibernate.rig;
 
+import static dev.flagstone.jcache.Server.find;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -16,6 +19,7 @@ import org.h2.tools.Server;
 public final class Database implements AutoCloseable {
     private static final AtomicInteger COUNT = new AtomicInteger();
     private static Server h2Server;
+    private static String postgresUrl;
 
     private final String url;
     private final AtomicBoolean empty;
@@ -35,9 +39,20 @@ public final class Database implements AutoCloseable {
     /** Skips the test if PostgreSQL is not installed, or fails it where every test must run. */
     public static Database postgres() {
         String schema = "test" + COUNT.incrementAndGet();
-        Database database = new Database(Postgres.url() + "&currentSchema=" + schema, true);
+        Database database = new Database(postgresUrl() + "&currentSchema=" + schema, true);
         database.execute("create schema " + schema);
         return database;
+    }
+
+    private static synchronized String postgresUrl() {
+        if (postgresUrl == null) {
+            try {
+                postgresUrl = new Postgres(find("initdb", Postgres.debianFolders())).start();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+        return postgresUrl;
     }
 
     /** Returns the database that has this {@link #sharedUrl} in another JVM, which has made its tables. */

@@ -12,6 +12,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import javax.sql.DataSource;
 
 /** Runs a test's code in the middle of an application's JDBC calls, on the thread that makes them. */
@@ -51,6 +52,12 @@ public final class Hooks {
                 open.commit();
             }
         }
+
+        public void abandon() throws SQLException {
+            try (Connection open = connection) {
+                open.rollback();
+            }
+        }
     }
 
     /** Holds one thread at a moment. */
@@ -81,6 +88,16 @@ public final class Hooks {
         AtomicBoolean due = new AtomicBoolean(true);
         always(moment, () -> {
             if (due.getAndSet(false)) {
+                hook.run();
+            }
+        });
+    }
+
+    /** As {@link #once}, whatever other threads do. */
+    public void onceOnThisThread(Moment moment, Hook hook) {
+        AtomicReference<Thread> due = new AtomicReference<>(Thread.currentThread());
+        always(moment, () -> {
+            if (due.compareAndSet(Thread.currentThread(), null)) {
                 hook.run();
             }
         });

@@ -1,9 +1,10 @@
 package dev.flagstone.hibernate.rig;
 
-import dev.flagstone.jcache.Server;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -12,36 +13,30 @@ import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-/** One PostgreSQL server for this JVM, on loopback and in a temporary folder, which both end with the JVM. */
-final class Postgres {
+/**
+ * A PostgreSQL server on loopback and in a temporary folder, which both end with the JVM. It never waits for the disk.
+ * The benchmarks use it too.
+ */
+public final class Postgres {
     /** PostgreSQL refuses to run as root. */
     private static final boolean ROOT = System.getProperty("user.name").equals("root");
-
-    private static String url;
 
     private final Path programs;
     private final Path home = Files.createTempDirectory("flagstone-postgres");
 
-    private Postgres(Path programs) throws IOException {
-        this.programs = programs;
+    public Postgres(Path initdb) throws IOException {
+        programs = initdb.toRealPath().getParent();
     }
 
-    static synchronized String url() {
-        if (url == null) {
-            // Debian keeps the server's programs off the path.
-            File[] versions = new File("/usr/lib/postgresql").listFiles();
-            Stream<Path> debian = Stream.of(versions == null ? new File[0] : versions)
-                    .map(version -> version.toPath().resolve("bin"));
-            try {
-                url = new Postgres(Server.find("initdb", debian).toRealPath().getParent()).start();
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-        }
-        return url;
+    /** Returns where Debian keeps the server's programs, which is not on the path. */
+    public static Stream<Path> debianFolders() {
+        File[] versions = new File("/usr/lib/postgresql").listFiles();
+        return Stream.of(versions == null ? new File[0] : versions)
+                .map(version -> version.toPath().resolve("bin"));
     }
 
-    private String start() throws IOException {
+    /** Returns the JDBC URL, with its password. */
+    public String start() throws IOException {
         Runtime.getRuntime().addShutdownHook(new Thread(this::stop));
         String password = UUID.randomUUID().toString();
         Path passwordFile = Files.writeString(home.resolve("password"), password);
@@ -51,7 +46,10 @@ final class Postgres {
             Files.setOwner(passwordFile, nobody);
         }
         run("initdb", "-U", "test", "-A", "md5", "--pwfile=password", "-E", "UTF8", "--no-locale", "--no-sync");
-        int port = Server.freePort();
+        int port;
+        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            port = free.getLocalPort();
+        }
         run("pg_ctl", "start", "-w", "-l", "log", "-o", "-h 127.0.0.1 -p " + port + " -k '' -F -c jit=off");
         return "jdbc:postgresql://127.0.0.1:" + port + "/postgres?sslmode=disable&user=test&password=" + password;
     }
