@@ -95,6 +95,33 @@
       <artifactId>redisson</artifactId>
       <version>4.8.0</version>
     </dependency>
+    <dependency>
+      <groupId>dev.flagstone</groupId>
+      <artifactId>flagstone-hibernate</artifactId>
+    </dependency>
+    <!-- What starts PostgreSQL. -->
+    <dependency>
+      <groupId>dev.flagstone</groupId>
+      <artifactId>flagstone-hibernate</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+    </dependency>
+    <dependency>
+      <groupId>org.hibernate.orm</groupId>
+      <artifactId>hibernate-jcache</artifactId>
+      <version>${hibernate7.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.zaxxer</groupId>
+      <artifactId>HikariCP</artifactId>
+      <version>7.1.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <version>42.7.13</version>
+      <scope>runtime</scope>
+    </dependency>
     <!-- Ehcache logs through SLF4J, which complains when it has no binding. -->
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -1,5 +1,6 @@
 package dev.flagstone.benchmarks;
 
+import dev.flagstone.benchmarks.hibernate.HibernateCommand;
 import dev.flagstone.benchmarks.hitratio.HitRatioCommand;
 import dev.flagstone.benchmarks.local.LocalCommand;
 import dev.flagstone.benchmarks.remote.RemoteCommand;
@@ -18,7 +19,13 @@ import picocli.CommandLine.ScopeType;
 @Command(
         name = "benchmarks",
         description = "Measures Flagstone beside its peers, and prints the results as Markdown.",
-        subcommands = {LocalCommand.class, HitRatioCommand.class, ServerCommand.class, RemoteCommand.class},
+        subcommands = {
+            LocalCommand.class,
+            HitRatioCommand.class,
+            ServerCommand.class,
+            RemoteCommand.class,
+            HibernateCommand.class
+        },
         scope = ScopeType.INHERIT,
         sortOptions = false,
         usageHelpWidth = 110)

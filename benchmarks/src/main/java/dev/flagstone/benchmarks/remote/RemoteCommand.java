@@ -7,7 +7,6 @@ import dev.flagstone.benchmarks.report.Table;
 import dev.flagstone.benchmarks.server.Server;
 import dev.flagstone.benchmarks.workload.Keys;
 import dev.flagstone.benchmarks.workload.Values;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -97,7 +96,7 @@ public final class RemoteCommand implements Callable<Integer> {
         ExecutorService pool = Executors.newCachedThreadPool();
         try (Server server = new Server(
                         memcached == null ? Server.flagstone() : Server.memcached(memcached), SERVER_MEGABYTES, 1);
-                Server redisServer = startRedis()) {
+                Server redisServer = redis == null ? null : Server.redis(redis)) {
             for (Values values : Values.values()) {
                 measure(values, chosen, server, redisServer == null ? server : redisServer, pool, report);
             }
@@ -123,19 +122,6 @@ public final class RemoteCommand implements Callable<Integer> {
             pool.shutdown();
         }
         return ExitCode.OK;
-    }
-
-    private @Nullable Server startRedis() throws IOException {
-        return redis == null
-                ? null
-                : new Server(address -> List.of(
-                        String.valueOf(redis),
-                        "--bind",
-                        address.getHostString(),
-                        "--port",
-                        "" + address.getPort(),
-                        "--save",
-                        ""));
     }
 
     private void measure(

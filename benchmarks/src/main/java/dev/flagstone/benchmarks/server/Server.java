@@ -77,6 +77,12 @@ public final class Server implements Closeable {
         return List.of(binary.toAbsolutePath().toString(), "-u", System.getProperty("user.name"));
     }
 
+    /** Starts a Redis that saves nothing. */
+    public static Server redis(Path binary) throws IOException {
+        return new Server(address -> List.of(
+                binary.toString(), "--bind", address.getHostString(), "--port", "" + address.getPort(), "--save", ""));
+    }
+
     public static Path builtJar() {
         var code = Server.class.getProtectionDomain().getCodeSource().getLocation();
         return Path.of(URI.create(code.toString()))
