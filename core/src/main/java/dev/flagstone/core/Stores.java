@@ -5,6 +5,7 @@ import dev.flagstone.core.settings.RemoteSettings;
 import dev.flagstone.core.settings.Settings;
 import dev.flagstone.engine.Store;
 import dev.flagstone.transport.Fleet;
+import dev.flagstone.transport.RemoteLedger;
 import java.lang.System.Logger.Level;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -63,6 +64,11 @@ public final class Stores implements AutoCloseable {
                     + "key-prefix \"" + prefix + "\"");
         }
         return fleet.open(cache.name(), prefix);
+    }
+
+    /** Returns the ledger on the servers, or null if there are none. */
+    public @Nullable RemoteLedger remoteLedger() {
+        return fleet == null ? null : fleet.ledger();
     }
 
     /** Frees a store in this process, and leaves the entries of one on servers. Safe to repeat. */

@@ -13,7 +13,10 @@ final class Call {
     enum Write {
         SET,
         ADD,
+        APPEND,
         DELETE,
+        /** Marks the item as stale, which gives it a new version. */
+        INVALIDATE,
         TOUCH,
         /** No key is written: the server tells its time. */
         HELLO
@@ -35,6 +38,10 @@ final class Call {
     // The request.
     boolean reads;
     boolean countsAsUse;
+    /** The exptime of the empty item that the read creates if there is none, or -1. */
+    long createFor = -1;
+    /** Whether an item that is there gets that exptime too. */
+    boolean prolongs;
 
     @Nullable
     Bytes into;
@@ -61,6 +68,7 @@ final class Call {
 
     int flags;
     long ttl;
+    boolean isInvalidated;
     /** This machine's time before the read was sent. The {@link #ttl} was counted no earlier. */
     long askedAt;
 
@@ -103,6 +111,12 @@ final class Call {
         return this;
     }
 
+    Call orCreate(long exptime, boolean prolongs) {
+        this.createFor = exptime;
+        this.prolongs = prolongs;
+        return this;
+    }
+
     Call readInBulk(Bytes into) {
         inBulk = true;
         return read(into, true);
@@ -130,6 +144,8 @@ final class Call {
         Call copy = new Call(key, marker);
         copy.reads = reads;
         copy.countsAsUse = countsAsUse;
+        copy.createFor = createFor;
+        copy.prolongs = prolongs;
         copy.into = into;
         copy.write = write;
         copy.value = value;

@@ -87,8 +87,17 @@ public final class Fleet implements AutoCloseable {
         return keyPrefix;
     }
 
+    /** Returns the namespace's ledger. It lasts as long as this fleet, and ignores {@link Builder#onOutage}. */
+    public RemoteLedger ledger() {
+        return new RemoteLedger(this, namespace);
+    }
+
     Node nodeOf(byte[] name) {
-        return nodes.get(ring.locate(name));
+        return nodes.get(positionOf(name));
+    }
+
+    int positionOf(byte[] name) {
+        return ring.locate(name);
     }
 
     int maxItemSize() {

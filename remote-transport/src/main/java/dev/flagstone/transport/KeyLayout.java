@@ -43,6 +43,17 @@ final class KeyLayout {
         this.marker = whole.isEmpty() ? null : controlKey(fingerprint + ":" + whole);
     }
 
+    private KeyLayout(String prefix) {
+        this.shared = false;
+        this.prefix = prefix.getBytes(ISO_8859_1);
+        this.marker = null;
+    }
+
+    /** Returns a layout for items of the transport's own, with a prefix of at most 205 bytes. */
+    static KeyLayout under(String prefix) {
+        return new KeyLayout(prefix);
+    }
+
     static String checked(String keyPrefix) {
         byte[] bytes = keyPrefix.getBytes(UTF_8);
         int limit = MAX_PREFIX - MAX_NAME_PART - 1;

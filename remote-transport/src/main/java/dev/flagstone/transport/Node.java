@@ -95,6 +95,24 @@ final class Node {
         }
     }
 
+    /** Like {@link #connection}, but tries a server that is down until the deadline, whatever the back-off says. */
+    Connection insist(long deadline) {
+        while (true) {
+            try {
+                return connection(System.nanoTime(), deadline);
+            } catch (ServerException e) {
+                long round = rounds.count();
+                wake();
+                if (!rounds.awaitMoreThan(round, deadline)) {
+                    throw e;
+                }
+                if (problem != null) {
+                    LockSupport.parkNanos(this, MIN_BACK_OFF);
+                }
+            }
+        }
+    }
+
     /** Returns the call with its result, or a repetition of it where the connection broke and that is safe. */
     Call call(Call call) {
         long now = System.nanoTime();

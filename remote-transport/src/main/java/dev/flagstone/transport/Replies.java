@@ -44,6 +44,7 @@ final class Replies {
     private long cas;
     private long flags;
     private long ttl;
+    private boolean isInvalidated;
 
     Replies(Wire wire, Dialect dialect) {
         this.wire = wire;
@@ -101,6 +102,7 @@ final class Replies {
         expect(code == (call.into != null ? VA : HD) && cas > 0 && flags >>> Integer.SIZE == 0 && ttl >= -1);
         call.cas = cas;
         call.flags = (int) flags;
+        call.isInvalidated = isInvalidated;
         call.ttl = ttl == -1 ? Item.FOREVER : Math.min(ttl, Entry.MAX_TTL / dialect.tick()) * dialect.tick();
         return call.into == null ? skipLine() : readValue(call.into);
     }
@@ -155,7 +157,7 @@ final class Replies {
             return false;
         }
         if (code == HD) {
-            expect(cas > 0 || call.write == Write.DELETE);
+            expect(cas > 0 || call.write == Write.DELETE || call.write == Write.INVALIDATE);
             call.answer = cas;
         } else if (code != SERVER_ERROR) {
             boolean conditional = call.write != Write.SET || call.expectedCas != 0;
@@ -208,6 +210,7 @@ final class Replies {
         cas = ABSENT;
         flags = ABSENT;
         ttl = ABSENT;
+        isInvalidated = false;
         long opaque = ABSENT;
         while (at < lineEnd) {
             expect(array[at++] == ' ');
@@ -216,7 +219,8 @@ final class Replies {
                 case 'f' -> flags = number();
                 case 't', 'd' -> ttl = number();
                 case 'O' -> opaque = number();
-                case 'W', 'X', 'Z', ' ' -> {}
+                case 'X' -> isInvalidated = true;
+                case 'W', 'Z', ' ' -> {}
                 default -> expect(false);
             }
         }

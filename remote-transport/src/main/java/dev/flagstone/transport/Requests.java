@@ -57,7 +57,14 @@ final class Requests {
                 batchBegan = wallClock.millis();
             }
             call.askedAt = batchBegan;
-            out.put("mg ").put(call.key).put(millis ? " c f d" : " c f t");
+            out.put("mg ").put(call.key);
+            if (call.createFor >= 0) {
+                out.put(" N").decimal(call.createFor);
+            }
+            if (call.prolongs) {
+                out.put(" T").decimal(call.createFor);
+            }
+            out.put(millis ? " c f d" : " c f t");
             if (call.into != null) {
                 out.put(" v");
             }
@@ -68,8 +75,8 @@ final class Requests {
         }
         if (call.write != null) {
             switch (call.write) {
-                case SET, ADD -> store(call, requireNonNull(call.value));
-                case DELETE -> delete(call);
+                case SET, ADD, APPEND -> store(call, requireNonNull(call.value));
+                case DELETE, INVALIDATE -> delete(call);
                 case TOUCH -> touch(call);
                 case HELLO -> out.put(Dialect.HELLO);
             }
@@ -106,7 +113,7 @@ final class Requests {
 
     private void store(Call call, Bytes value) {
         out.put("ms ").put(call.key).put(' ').decimal((long) value.length() + call.trailer.length);
-        out.put(call.write == Call.Write.ADD ? " c ME" : " c");
+        out.put(call.write == Call.Write.SET ? " c" : call.write == Call.Write.ADD ? " c ME" : " c MA");
         if (call.newFlags != 0) {
             out.put(" F").decimal(Integer.toUnsignedLong(call.newFlags));
         }
@@ -121,6 +128,9 @@ final class Requests {
 
     private void delete(Call call) {
         out.put("md ").put(call.key);
+        if (call.write == Call.Write.INVALIDATE) {
+            out.put(" I");
+        }
         compare(call);
         endLine();
     }
