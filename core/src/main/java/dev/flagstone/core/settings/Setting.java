@@ -24,6 +24,7 @@ final class Setting<T> {
     static final Setting<String> NAMESPACE = defineText(OF_MANAGER, "namespace", text -> text);
     static final Setting<Duration> TIMEOUT = define(OF_MANAGER, "timeout", text -> Values.upToADay(text, 1));
     static final Setting<Duration> LEASE = define(OF_MANAGER, "lease", text -> Values.upToADay(text, 100));
+    static final Setting<Optional<Duration>> REPLICA_LAG = define(OF_MANAGER, "replica-lag", Values::durationOrNone);
     static final Setting<OnOutage> ON_OUTAGE =
             define(OF_MANAGER, "on-outage", text -> Values.oneOf(OnOutage.class, text));
     static final Setting<List<String>> ALLOWED_CLASSES =

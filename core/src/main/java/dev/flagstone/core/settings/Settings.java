@@ -34,9 +34,13 @@ public final class Settings {
     private final WeakReference<ClassLoader> classLoader;
     private final long maxMemory;
     private final boolean createMissingCaches;
+    private final Duration lease;
+    private final Duration replicaLag;
     private final @Nullable RemoteSettings remote;
+    private final boolean isForHibernate;
 
-    private Settings(List<Assignment> weakestFirst, ClassLoader loader) {
+    private Settings(List<Assignment> weakestFirst, ClassLoader loader, boolean isForHibernate) {
+        this.isForHibernate = isForHibernate;
         for (Assignment assignment : weakestFirst) {
             if (assignment.text() == null) {
                 declare(assignment, loader);
@@ -47,6 +51,8 @@ public final class Settings {
         classLoader = new WeakReference<>(loader);
         maxMemory = manager.get(Setting.SHARED_MEMORY, loader, quarterOfHeap());
         createMissingCaches = manager.get(Setting.CREATE_MISSING_CACHES, loader, false);
+        lease = manager.get(Setting.LEASE, loader, Duration.ofSeconds(10));
+        replicaLag = manager.get(Setting.REPLICA_LAG, loader, Optional.empty()).orElse(Duration.ZERO);
         List<String> servers = manager.get(Setting.SERVERS, loader, List.of());
         remote = servers.isEmpty()
                 ? null
@@ -54,7 +60,7 @@ public final class Settings {
                         servers,
                         manager.get(Setting.NAMESPACE, loader, ""),
                         manager.get(Setting.TIMEOUT, loader, Duration.ofSeconds(2)),
-                        manager.get(Setting.LEASE, loader, Duration.ofSeconds(10)),
+                        lease,
                         manager.get(Setting.ON_OUTAGE, loader, OnOutage.FAIL),
                         manager.get(Setting.ALLOWED_CLASSES, loader, List.of()));
     }
@@ -70,10 +76,24 @@ public final class Settings {
      * @throws SettingsException if the file cannot be read, a key is unknown or a value is bad
      */
     public static Settings load(@Nullable URI file, Properties properties, String prefix, ClassLoader loader) {
+        return new Settings(layers(file, properties, prefix, loader), loader, false);
+    }
+
+    /** Like {@link #load}, but an entry lives for an hour by default, less 10% at most. */
+    public static Settings loadForHibernate(
+            @Nullable URI file, Properties properties, String prefix, ClassLoader loader) {
+        List<Assignment> weakestFirst = layers(file, properties, prefix, loader);
+        weakestFirst.add(0, new Assignment(prefix, DEFAULTS + "ttl", "1h", null, "default"));
+        weakestFirst.add(0, new Assignment(prefix, DEFAULTS + "ttl-jitter", "10%", null, "default"));
+        return new Settings(weakestFirst, loader, true);
+    }
+
+    private static List<Assignment> layers(
+            @Nullable URI file, Properties properties, String prefix, ClassLoader loader) {
         List<Assignment> weakestFirst = new ArrayList<>(SettingsFile.read(file, loader));
         weakestFirst.addAll(Assignment.allIn(System.getProperties(), PREFIX, "system property"));
         weakestFirst.addAll(Assignment.allIn(properties, prefix, "property"));
-        return new Settings(weakestFirst, loader);
+        return weakestFirst;
     }
 
     /** The bytes shared by the caches that have no pool of their own; by default a quarter of the maximum heap. */
@@ -84,6 +104,16 @@ public final class Settings {
     /** Whether asking for a cache that does not exist creates it. */
     public boolean createMissingCaches() {
         return createMissingCaches;
+    }
+
+    /** How long a dead holder keeps a lock or a mark. */
+    public Duration lease() {
+        return lease;
+    }
+
+    /** How much older than a Hibernate session the data that it reads may be. */
+    public Duration replicaLag() {
+        return replicaLag;
     }
 
     /** Null if the caches are in this process. */
@@ -102,8 +132,12 @@ public final class Settings {
     }
 
     private Stream<String> withoutEffect(Block block) {
+        // Hibernate's marks have a lease in either mode.
+        List<Setting<?>> onlyOnServers = Setting.ONLY_ON_SERVERS.stream()
+                .filter(setting -> !isForHibernate || setting != Setting.LEASE)
+                .toList();
         return remote == null
-                ? block.describe(Setting.ONLY_ON_SERVERS, "has no effect without servers")
+                ? block.describe(onlyOnServers, "has no effect without servers")
                 : block.describe(
                         Setting.ONLY_IN_PROCESS,
                         "has no effect with servers, which bound and evict by their own options");
