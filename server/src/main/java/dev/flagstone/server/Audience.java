@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Audience implements ExpiryListener {
     /** About what the heap spends on an expiry besides its value, and may spend on all that are not yet sent. */
-    private static final int EXPIRY_BYTES = 600;
+    private static final long EXPIRY_BYTES = 600;
 
     private static final long MAX_EXPIRY_BYTES = 8 << 20;
     private static final long PAUSE = TimeUnit.MILLISECONDS.toNanos(20);

@@ -86,7 +86,7 @@ final class Holds {
     /** Returns whether there is room for one more. */
     private boolean forgetEldest(@Nullable Hold spared) {
         Name eldest = byName.keySet().iterator().next();
-        if (spared == null || eldest != spared.name) {
+        if (spared == null || !eldest.equals(spared.name)) {
             recall(eldest);
         }
         return bytes < limit;

@@ -109,7 +109,7 @@ final class Watch {
     }
 
     Holds holdsOf(Name name) {
-        return stripes.get(name.hashCode() * 0x9E3779B9 >>> (Integer.SIZE - STRIPE_BITS));
+        return stripes.get((name.hashCode() * 0x9E3779B9) >>> (Integer.SIZE - STRIPE_BITS));
     }
 
     /** Opens a session. It learns its id once every loop is through with the writes that it began unguarded. */
