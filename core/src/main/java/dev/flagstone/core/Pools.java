@@ -2,6 +2,7 @@ package dev.flagstone.core;
 
 import dev.flagstone.core.settings.CacheSettings;
 import dev.flagstone.core.settings.Settings;
+import dev.flagstone.engine.Eviction;
 import dev.flagstone.engine.Store;
 import dev.flagstone.engine.slab.SlabMemory;
 import dev.flagstone.engine.slab.SlabMemory.Bookkeeping;
@@ -15,6 +16,8 @@ import java.util.function.LongSupplier;
 final class Pools {
     /** A guess at what an entry that is held by reference takes on the heap, where nothing can count it. */
     private static final int BYTES_PER_REFERENCED_ENTRY = 1 << 10;
+
+    private static final int SMALL_VALUE = 1 << 10;
 
     /** The pool of each open store. Guarded by the class. */
     private static final Map<Store, Pool> POOLS = new HashMap<>();
@@ -41,7 +44,16 @@ final class Pools {
         long maxEntries = byValue || cache.maxEntries() != Long.MAX_VALUE
                 ? cache.maxEntries()
                 : pool.memory.limit() / BYTES_PER_REFERENCED_ENTRY;
-        Store store = pool.memory.open(cache.eviction(), maxEntries, cache.valueLimit(0), Bookkeeping.LEAN);
+        return open(pool, cache.eviction(), maxEntries, cache.valueLimit(0));
+    }
+
+    /** Opens an empty store for small items in the shared pool. */
+    static synchronized Store openUnevicted(Settings settings, LongSupplier clock) {
+        return open(shared(settings.maxMemory(), clock), Eviction.NONE, Long.MAX_VALUE, SMALL_VALUE);
+    }
+
+    private static Store open(Pool pool, Eviction eviction, long maxEntries, int maxValueSize) {
+        Store store = pool.memory.open(eviction, maxEntries, maxValueSize, Bookkeeping.LEAN);
         pool.stores++;
         POOLS.put(store, pool);
         return store;

@@ -1,10 +1,13 @@
 package dev.flagstone.core;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.flagstone.core.settings.CacheSettings;
 import dev.flagstone.core.settings.RemoteSettings;
 import dev.flagstone.core.settings.Settings;
 import dev.flagstone.engine.Store;
 import dev.flagstone.transport.Fleet;
+import dev.flagstone.transport.OnOutage;
 import dev.flagstone.transport.RemoteLedger;
 import java.lang.System.Logger.Level;
 import java.util.Map;
@@ -23,6 +26,9 @@ public final class Stores implements AutoCloseable {
     private final LongSupplier clock;
     private final @Nullable Fleet fleet;
 
+    /** The same servers, with no outage bypassed. Guarded by this. */
+    private @Nullable Fleet failing;
+
     /** The first cache that was opened with each key prefix. */
     private final Map<String, String> cacheByPrefix = new ConcurrentHashMap<>();
 
@@ -32,14 +38,16 @@ public final class Stores implements AutoCloseable {
         this.clock = clock;
         settings.warnings().forEach(Stores::warn);
         RemoteSettings remote = settings.remote();
-        fleet = remote == null
-                ? null
-                : Fleet.of(remote.servers())
-                        .namespace(remote.namespace())
-                        .timeout(remote.timeout())
-                        .lease(remote.lease())
-                        .onOutage(remote.onOutage())
-                        .connect();
+        fleet = remote == null ? null : connect(remote, remote.onOutage());
+    }
+
+    private static Fleet connect(RemoteSettings remote, OnOutage onOutage) {
+        return Fleet.of(remote.servers())
+                .namespace(remote.namespace())
+                .timeout(remote.timeout())
+                .lease(remote.lease())
+                .onOutage(onOutage)
+                .connect();
     }
 
     /**
@@ -71,6 +79,29 @@ public final class Stores implements AutoCloseable {
         return fleet == null ? null : fleet.ledger();
     }
 
+    /**
+     * Opens a store for what belongs to a cache and is none of its entries. In this process it evicts nothing. On servers
+     * it is shared by all who share the entries.
+     *
+     * @param neverBypassed whether its calls fail in an outage, whatever {@code on-outage} says
+     */
+    public Store openBeside(CacheSettings cache, String purpose, boolean neverBypassed) {
+        if (fleet == null) {
+            return Pools.openUnevicted(settings, clock);
+        }
+        String prefix = cache.keyPrefix();
+        String name = purpose + '\0' + (prefix == null ? cache.name() : '\0' + prefix);
+        return (neverBypassed ? failingFleet() : fleet).open(name, null);
+    }
+
+    private synchronized Fleet failingFleet() {
+        if (failing == null) {
+            RemoteSettings remote = requireNonNull(settings.remote());
+            failing = remote.onOutage() == OnOutage.FAIL ? requireNonNull(fleet) : connect(remote, OnOutage.FAIL);
+        }
+        return failing;
+    }
+
     /** Frees a store in this process, and leaves the entries of one on servers. Safe to repeat. */
     public static void close(Store store) {
         Pools.close(store);
@@ -94,7 +125,10 @@ public final class Stores implements AutoCloseable {
 
     /** Hangs up on the servers. Safe to repeat. */
     @Override
-    public void close() {
+    public synchronized void close() {
+        if (failing != null) {
+            failing.close();
+        }
         if (fleet != null) {
             fleet.close();
         }

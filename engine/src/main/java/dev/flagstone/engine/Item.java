@@ -1,5 +1,7 @@
 package dev.flagstone.engine;
 
+import java.nio.ByteBuffer;
+
 /** A value on its way into or out of a {@link Store}: its bytes, its flags, its version and how long it lives. */
 public final class Item extends Bytes {
     /** The time to live of an item that does not expire. */
@@ -21,6 +23,25 @@ public final class Item extends Bytes {
         Item item = new Item();
         item.set(bytes, 0, bytes.length);
         return item;
+    }
+
+    /** Reads the bytes, of which there must be eight at most, as a big-endian number. */
+    public long number() {
+        long number = 0;
+        for (int i = 0; i < length(); i++) {
+            number = number << Byte.SIZE | Byte.toUnsignedLong(array()[i]);
+        }
+        return number;
+    }
+
+    /** Sets the bytes to the eight of a big-endian number. */
+    public void number(long number) {
+        ByteBuffer.wrap(resize(Long.BYTES)).putLong(number);
+    }
+
+    /** Returns whether this is a {@link #number} with these flags. */
+    public boolean isNumber(int flags) {
+        return this.flags == flags && length() <= Long.BYTES;
     }
 
     /** Returns the 32 bits that say what the bytes are. A store gives them no meaning. */

@@ -54,6 +54,26 @@ public interface Store extends AutoCloseable {
     Outcome touch(Key key, long version, long ttlMillis);
 
     /**
+     * Adds to the key's {@linkplain Item#number number}, wrapping around as a {@code long} does, and keeps its deadline.
+     * Returns {@link Outcome#EXISTS} if the key's item is no number with the flags of {@code counter}.
+     *
+     * @param counter has the flags, and the time to live if the key is absent; receives the sum
+     * @param mode {@link Mode#SET} to count an absent key as 0, or {@link Mode#REPLACE} to leave it absent
+     */
+    default Outcome increment(Key key, long delta, Item counter, Mode mode) {
+        int flags = counter.flags();
+        long ttl = counter.ttl();
+        try (Lease lease = lock(key, counter)) {
+            if (lease.found() ? !counter.isNumber(flags) : mode == Mode.REPLACE) {
+                return lease.found() ? Outcome.EXISTS : Outcome.NOT_FOUND;
+            }
+            counter.number(delta + (lease.found() ? counter.number() : 0));
+            counter.ttl(ttl, Item.KEEP_TTL);
+            return lease.put(counter);
+        }
+    }
+
+    /**
      * Locks the key, waiting for any holder, and copies its item, if it has one, {@code into}. The caller must leave
      * {@code key} as it is until the lease is closed.
      */

@@ -31,8 +31,8 @@ final class Batches<K, V> {
         this.statistics = entries.statistics;
     }
 
-    /** Hands over each key with its value, or with null. */
-    void getAll(Set<? extends K> wanted, BiConsumer<K, @Nullable V> results) {
+    /** Hands over each key with what {@link Entries#get} would give. */
+    void getAll(Set<? extends K> wanted, @Nullable Consumer<Key> whenDue, BiConsumer<K, @Nullable Object> results) {
         long start = statistics.gets.start();
         int size = Math.min(wanted.size(), MAX_KEYS);
         for (Iterator<? extends K> each = wanted.iterator(); each.hasNext(); ) {
@@ -47,8 +47,8 @@ final class Batches<K, V> {
             }
             boolean[] found = entries.store.getAll(keys, items);
             for (int i = 0; i < found.length; i++) {
-                V value = found[i] ? entries.use(keys.get(i), items.get(i)) : null;
-                statistics.read(value != null);
+                Object value = entries.use(found[i], keys.get(i), items.get(i), whenDue);
+                statistics.read(value != null && value != Entries.ABSENT);
                 results.accept(batch.get(i), value);
             }
         }

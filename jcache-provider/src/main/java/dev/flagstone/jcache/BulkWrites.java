@@ -32,16 +32,17 @@ final class BulkWrites<K, V> {
     }
 
     void putAll(Map<? extends K, ? extends V> map) {
-        writeAll(map::forEach, statistics.puts);
+        writeAll(map::forEach, true);
     }
 
     void removeAll(Set<? extends K> keys) {
-        writeAll(action -> keys.forEach(key -> action.accept(key, null)), statistics.removes);
+        writeAll(action -> keys.forEach(key -> action.accept(key, null)), false);
     }
 
     /** {@code writes} yields each key with its new value, or with null to be removed. */
-    private void writeAll(Consumer<BiConsumer<K, @Nullable V>> writes, Statistics.Timer timer) {
-        if (batches != null && changes.areUnobserved()) {
+    private void writeAll(Consumer<BiConsumer<K, @Nullable V>> writes, boolean puts) {
+        Statistics.Timer timer = puts ? statistics.puts : statistics.removes;
+        if (batches != null && changes.areUnobserved() && (puts ? entries.putsBlindly() : entries.removesBlindly())) {
             batches.writeAll(writes, timer);
             return;
         }
@@ -89,11 +90,11 @@ final class BulkWrites<K, V> {
 
     private void removeEach(Failures failures) {
         Cursor cursor = entries.store.scan();
-        Item ignored = new Item();
+        Item item = new Item();
         List<Change<K, V>> batch = new ArrayList<>();
-        for (Key key = new Key(); cursor.next(key, ignored); key = new Key()) {
+        for (Key key = new Key(); cursor.next(key, item); key = new Key()) {
             try {
-                K decoded = entries.readKey(key);
+                K decoded = Forms.isAbsence(item) ? null : entries.readKey(key);
                 if (decoded != null) {
                     batch.add(changes.ofStored(decoded, key));
                 }

@@ -7,7 +7,6 @@ import dev.flagstone.engine.Key;
 import dev.flagstone.engine.Lease;
 import dev.flagstone.engine.Mode;
 import dev.flagstone.engine.Outcome;
-import java.util.function.Function;
 import javax.cache.CacheException;
 import javax.cache.event.EventType;
 import javax.cache.processor.MutableEntry;
@@ -20,6 +19,8 @@ final class Change<K, V> implements MutableEntry<K, V> {
         READ,
         /** Store a value that came from the loader, which the writer need not see. */
         LOAD,
+        /** The loader knows no such key. */
+        MISSING,
         PUT,
         REMOVE
     }
@@ -29,15 +30,20 @@ final class Change<K, V> implements MutableEntry<K, V> {
     private final Key storedKey;
     private Item old = new Item();
 
-    private @Nullable Function<K, @Nullable V> loader;
+    private @Nullable Runnable loader;
     private @Nullable Lease lease;
     private boolean found;
+    private boolean knownAbsent;
 
     /** The value of a remote entry, which has to be decoded to tell whether it counts as found. */
     private @Nullable V decoded;
 
     /** Whether the operation has loaded or removed the key, so that the writer may hold it though the cache did not. */
     private boolean reachesWriter;
+
+    private long lifetime = Expiry.USUAL;
+    private boolean counts;
+    private boolean renews;
 
     private Intent intent = Intent.NONE;
     private @Nullable V value;
@@ -53,18 +59,32 @@ final class Change<K, V> implements MutableEntry<K, V> {
     /** Returns false if the key is locked and {@code wait} is not set. */
     boolean lock(boolean wait) {
         lease = wait ? entries.store.lock(storedKey, old) : entries.store.tryLock(storedKey, old);
-        found = lease != null && lease.found() && isReadable();
-        return lease != null;
+        if (lease == null) {
+            return false;
+        }
+        try {
+            saw(lease.found());
+            return true;
+        } catch (RuntimeException | Error e) {
+            unlock();
+            throw e;
+        }
     }
 
     /** Reads the key without its lock, and returns whether it is present. Locking can follow. */
     boolean look() {
-        found = entries.store.get(storedKey, old) && isReadable();
+        saw(entries.store.get(storedKey, old));
         return found;
     }
 
+    private void saw(boolean stored) {
+        boolean known = stored || entries.findQueued(storedKey, old);
+        knownAbsent = known && Forms.isAbsence(old);
+        found = known && !knownAbsent && isReadable();
+    }
+
     private boolean isReadable() {
-        if (entries instanceof RemoteEntries) {
+        if (entries.mayBeUnreadable()) {
             decoded = entries.readValue(old);
             return decoded != null;
         }
@@ -93,9 +113,51 @@ final class Change<K, V> implements MutableEntry<K, V> {
         encoded = null;
     }
 
-    /** Lets the first {@link #getValue} of an absent key load it. */
-    void readThrough(Function<K, @Nullable V> loader) {
+    /** Lets the first {@link #getValue} of an absent key run a loader, which tells this what it has {@link #loaded}. */
+    void readThrough(Runnable loader) {
         this.loader = loader;
+    }
+
+    /** Gives a new value this lifetime, or {@link Expiry#USUAL}. */
+    Change<K, V> livingFor(long millis) {
+        lifetime = millis;
+        return this;
+    }
+
+    /** Gives a new value the times of a counter. */
+    void count() {
+        counts = true;
+    }
+
+    /** Gives a new value the times of a new entry. */
+    void renew() {
+        renews = true;
+    }
+
+    /** Returns whether the loader has lately said that there is no such key. */
+    boolean isKnownAbsent() {
+        return knownAbsent;
+    }
+
+    /** Returns whether the key has a value that is to be refreshed. */
+    boolean isDue() {
+        return found
+                && Forms.isWrapped(old, Forms.DATED)
+                && entries.expiry.isDue(Forms.unwrap(Forms.copy(old, new Item())));
+    }
+
+    /** Returns whether a write of the key waits for the cache writer, so that a loader would bring an older value. */
+    boolean isQueued() {
+        return entries.hasQueue() && entries.findQueued(storedKey, new Item());
+    }
+
+    Key storedKey() {
+        return storedKey;
+    }
+
+    /** Returns the value that {@link #prepare} has encoded. */
+    Item copyOfEncoded() {
+        return Forms.copy(requireNonNull(encoded), new Item());
     }
 
     /** Returns whether the key was present, whatever is to become of it. */
@@ -127,10 +189,10 @@ final class Change<K, V> implements MutableEntry<K, V> {
         if (intent == Intent.NONE && found) {
             value = oldValue();
             intent = Intent.READ;
-        } else if (intent == Intent.NONE && loader != null) {
-            Function<K, @Nullable V> once = loader;
+        } else if (intent == Intent.NONE && loader != null && !knownAbsent) {
+            Runnable once = loader;
             loader = null;
-            loaded(once.apply(key));
+            once.run();
         }
         return value;
     }
@@ -161,6 +223,9 @@ final class Change<K, V> implements MutableEntry<K, V> {
             setValue(loaded);
             intent = Intent.LOAD;
             reachesWriter = true;
+        } else if (found || entries.expiry.remembersAbsences()) {
+            value = null;
+            intent = Intent.MISSING;
         }
     }
 
@@ -215,7 +280,9 @@ final class Change<K, V> implements MutableEntry<K, V> {
             entries.accessed(storedKey, old);
         }
         if (intent == Intent.NONE || intent == Intent.READ) {
-            removeUnreadable();
+            if (!knownAbsent) {
+                removeUnreadable();
+            }
             return null;
         }
         listeners.pace(outbox);
@@ -223,8 +290,15 @@ final class Change<K, V> implements MutableEntry<K, V> {
             lock(true);
         }
         Lease held = requireNonNull(lease);
-        if (encoded != null) {
-            entries.expiry.stamp(encoded, !found);
+        if (intent == Intent.MISSING && entries.expiry.remembersAbsences()) {
+            if (held.put(entries.expiry.absence()).applied()) {
+                if (found) {
+                    removed(Outcome.DELETED, statistics, listeners, outbox);
+                }
+                return null;
+            }
+        } else if (encoded != null) {
+            stamp(encoded);
             Outcome outcome = held.put(encoded);
             if (outcome.applied()) {
                 if (intent == Intent.PUT) {
@@ -247,13 +321,28 @@ final class Change<K, V> implements MutableEntry<K, V> {
             }
         }
         if (found) {
-            statistics.wrote(held.delete(), 0);
-            listeners.queue(EventType.REMOVED, storedKey, old, old, outbox);
+            removed(held.delete(), statistics, listeners, outbox);
         }
         removeUnreadable();
         return failure;
     }
 
+    private void stamp(Item item) {
+        if (lifetime != Expiry.USUAL) {
+            entries.expiry.stampFor(item, lifetime);
+        } else if (counts) {
+            entries.expiry.stampCounter(item, !found);
+        } else {
+            entries.expiry.stamp(item, !found || renews);
+        }
+    }
+
+    private void removed(Outcome outcome, Statistics statistics, Listeners<K, V> listeners, Outbox outbox) {
+        statistics.wrote(outcome, 0);
+        listeners.queue(EventType.REMOVED, storedKey, old, old, outbox);
+    }
+
+    /** Also forgets an absence. */
     private void removeUnreadable() {
         if (!found && lease != null && lease.found()) {
             lease.delete();

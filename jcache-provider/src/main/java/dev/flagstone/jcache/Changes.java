@@ -14,15 +14,11 @@ final class Changes<K, V> {
     private static final long BATCH_BYTES = 16 << 20;
 
     private final Entries<K, V> entries;
-    private final @Nullable WriteThrough<K, V> writer;
+    private final @Nullable Writing<K, V> writer;
     private final Listeners<K, V> listeners;
     private final Statistics statistics;
 
-    Changes(
-            Entries<K, V> entries,
-            @Nullable WriteThrough<K, V> writer,
-            Listeners<K, V> listeners,
-            Statistics statistics) {
+    Changes(Entries<K, V> entries, @Nullable Writing<K, V> writer, Listeners<K, V> listeners, Statistics statistics) {
         this.entries = entries;
         this.writer = writer;
         this.listeners = listeners;
@@ -50,11 +46,20 @@ final class Changes<K, V> {
     /** Does what {@link Change#write} says, by the shortest way that the cache allows. */
     @Nullable
     Object write(K key, @Nullable V value, Mode mode, boolean wantsOld) {
+        return write(key, value, mode, wantsOld, Expiry.USUAL);
+    }
+
+    @Nullable
+    Object write(K key, @Nullable V value, Mode mode, boolean wantsOld, long lifetime) {
         Statistics.Timer timer = value == null ? statistics.removes : statistics.puts;
         long start = timer.start();
-        Object old = areUnobserved()
-                ? entries.write(key, value, mode, wantsOld)
-                : apply(of(key), change -> change.write(value, mode, wantsOld));
+        // The store would take a remembered absence for an entry.
+        boolean direct = areUnobserved()
+                && (!entries.expiry.remembersAbsences()
+                        || (mode == Mode.SET && !wantsOld && (value == null || entries.putsBlindly())));
+        Object old = direct
+                ? entries.write(key, value, mode, wantsOld, lifetime)
+                : apply(of(key), change -> change.livingFor(lifetime).write(value, mode, wantsOld));
         timer.stop(start, 1);
         return old;
     }
@@ -63,7 +68,17 @@ final class Changes<K, V> {
         return apply(change, true, operation);
     }
 
-    /** Without {@code lock}, the change must have {@linkplain Change#look looked}, and locks only if it writes. */
+    /** Does nothing if the key is locked. */
+    void applyIfFree(Change<K, V> change, Consumer<Change<K, V>> operation) {
+        if (change.lock(false)) {
+            this.<@Nullable Void>apply(change, false, locked -> {
+                operation.accept(locked);
+                return null;
+            });
+        }
+    }
+
+    /** Without {@code lock}, the change must be locked or have {@linkplain Change#look looked}. A write then locks. */
     <T extends @Nullable Object> T apply(Change<K, V> change, boolean lock, Function<Change<K, V>, T> operation) {
         try (Outbox outbox = Outbox.open()) {
             try {
@@ -74,6 +89,7 @@ final class Changes<K, V> {
                 change.prepare();
                 if (writer != null && change.isForWriter()) {
                     writer.write(change);
+                    pace(outbox);
                 }
                 Failures.throwIfAny(change.commit(writer != null, statistics, listeners, outbox));
                 return result;
@@ -131,9 +147,19 @@ final class Changes<K, V> {
         if (writer != null) {
             failures.add(
                     writer.writeAll(batch.stream().filter(Change::isForWriter).toList()));
+            if (batch.stream().anyMatch(Change::isForWriter)) {
+                pace(outbox);
+            }
         }
         for (Change<K, V> change : batch) {
             failures.attempt(() -> failures.add(change.commit(writer != null, statistics, listeners, outbox)));
+        }
+    }
+
+    /** Has the caller wait, once its keys are unlocked, while the queue of write-behind is full. */
+    private void pace(Outbox outbox) {
+        if (writer instanceof WriteBehind<K, V> queue && queue.backlog.isLong()) {
+            outbox.waitFor(queue.backlog);
         }
     }
 }

@@ -4,12 +4,16 @@ import dev.flagstone.core.Scratch;
 import dev.flagstone.core.codec.CodecException;
 import dev.flagstone.core.codec.KeyCodec;
 import dev.flagstone.core.codec.ValueCodec;
+import dev.flagstone.engine.Cursor;
 import dev.flagstone.engine.Item;
 import dev.flagstone.engine.Key;
 import dev.flagstone.engine.Mode;
 import dev.flagstone.engine.Outcome;
 import dev.flagstone.engine.Store;
+import dev.flagstone.engine.Usage;
 import java.lang.invoke.MethodType;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import javax.cache.CacheException;
 import javax.cache.configuration.Configuration;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 sealed class Entries<K, V> permits RemoteEntries {
     /** Stands for an old value that nobody asked for. */
     static final Object PRESENT = new Object();
+
+    /** What a read gives for a key that the loader is known not to have. */
+    static final Object ABSENT = new Object();
 
     final String name;
     final Store store;
@@ -28,6 +35,9 @@ sealed class Entries<K, V> permits RemoteEntries {
     private final ValueCodec values;
     private final Class<?> keyType;
     private final Class<?> valueType;
+
+    /** Set once, before the cache is in use. */
+    private @Nullable WriteBehind<K, V> queue;
 
     Entries(
             String name,
@@ -70,22 +80,43 @@ sealed class Entries<K, V> permits RemoteEntries {
                         + given.getClass().getTypeName()));
     }
 
+    /** Has a miss look among the writes that wait there. */
+    void lookInto(WriteBehind<K, V> queue) {
+        this.queue = queue;
+    }
+
+    boolean hasQueue() {
+        return queue != null;
+    }
+
+    /** Copies the key's write that the cache writer has yet to see, if there is one. */
+    boolean findQueued(Key key, Item into) {
+        return queue != null && queue.find(key, into);
+    }
+
+    /** Returns the value, null or {@link #ABSENT}. {@code whenDue} is lent the key if it is time for a refresh. */
     @Nullable
-    V get(K key) {
+    Object get(K key, @Nullable Consumer<Key> whenDue) {
         try (Scratch scratch = Scratch.borrow()) {
             encodeKey(key, scratch.key);
-            if (!store.get(scratch.key, scratch.item)) {
-                return null;
-            }
-            return use(scratch.key, scratch.item);
+            return use(store.get(scratch.key, scratch.item), scratch.key, scratch.item, whenDue);
         }
     }
 
-    /** Returns the value of an item that a get has found, or null if it counts as absent. */
+    /** Completes a {@link #get}, given what the store has answered. */
     @Nullable
-    V use(Key key, Item item) {
+    Object use(boolean found, Key key, Item item, @Nullable Consumer<Key> whenDue) {
+        if (!found && !findQueued(key, item)) {
+            return null;
+        }
+        if (Forms.isAbsence(item)) {
+            return ABSENT;
+        }
+        if (Forms.isWrapped(item, Forms.DATED) && expiry.isDue(Forms.unwrap(item)) && whenDue != null) {
+            whenDue.accept(key);
+        }
         V value = readValue(item);
-        if (value != null) {
+        if (value != null && found) {
             accessed(key, item);
         }
         return value;
@@ -94,22 +125,55 @@ sealed class Entries<K, V> permits RemoteEntries {
     boolean contains(K key) {
         try (Scratch scratch = Scratch.borrow()) {
             encodeKey(key, scratch.key);
-            return store.peek(scratch.key, null);
+            if (queue == null && !expiry.remembersAbsences() && !mayBeUnreadable()) {
+                return store.peek(scratch.key, null);
+            }
+            return (store.peek(scratch.key, scratch.item) || findQueued(scratch.key, scratch.item))
+                    && holdsValue(scratch.item);
         }
+    }
+
+    /** Returns whether only decoding an item tells if it counts as present. */
+    boolean mayBeUnreadable() {
+        return false;
+    }
+
+    private boolean holdsValue(Item item) {
+        return mayBeUnreadable() ? readValue(item) != null : !Forms.isAbsence(item);
+    }
+
+    /** Returns whether a put need not know that it replaces an absence, whose deadline it must not keep. */
+    boolean putsBlindly() {
+        return !expiry.remembersAbsences() || expiry.isUniform();
+    }
+
+    /** Returns whether nobody would notice an absence that is counted as a removed entry. */
+    boolean removesBlindly() {
+        return !expiry.remembersAbsences() || !statistics.isEnabled();
     }
 
     /** Does what {@link Change#write} does, without a lock. */
     @Nullable
-    Object write(K key, @Nullable V value, Mode mode, boolean wantsOld) {
+    Object write(K key, @Nullable V value, Mode mode, boolean wantsOld, long lifetime) {
         try (Scratch scratch = Scratch.borrow()) {
             encodeKey(key, scratch.key);
             Item old = wantsOld ? new Item() : null;
-            Outcome outcome = value == null ? delete(scratch.key, old) : put(scratch, value, mode, old);
+            Outcome outcome = value == null ? remove(scratch, old) : put(scratch, value, mode, old, lifetime);
             if (outcome == Outcome.CREATED || outcome == Outcome.NOT_FOUND) {
                 return null;
             }
             return old != null ? readValue(old) : PRESENT;
         }
+    }
+
+    private Outcome remove(Scratch scratch, @Nullable Item old) {
+        // A blind delete does not tell what it took, and forgetting an absence removes no entry.
+        while (expiry.remembersAbsences() && store.peek(scratch.key, scratch.item) && Forms.isAbsence(scratch.item)) {
+            if (store.delete(scratch.key, scratch.item.version(), null).applied()) {
+                return Outcome.NOT_FOUND;
+            }
+        }
+        return delete(scratch.key, old);
     }
 
     private Outcome delete(Key key, @Nullable Item old) {
@@ -118,7 +182,7 @@ sealed class Entries<K, V> permits RemoteEntries {
         return outcome;
     }
 
-    private Outcome put(Scratch scratch, V value, Mode mode, @Nullable Item old) {
+    private Outcome put(Scratch scratch, V value, Mode mode, @Nullable Item old, long lifetime) {
         try {
             encodeValue(value, scratch.item);
         } catch (CacheException e) {
@@ -127,7 +191,11 @@ sealed class Entries<K, V> permits RemoteEntries {
             }
             throw e;
         }
-        expiry.stamp(scratch.item);
+        if (lifetime == Expiry.USUAL) {
+            expiry.stamp(scratch.item);
+        } else {
+            expiry.stampFor(scratch.item, lifetime);
+        }
         Outcome outcome = store.put(scratch.key, scratch.item, mode, Store.ANY_VERSION, old);
         return settle(scratch.key, scratch.item, mode, outcome);
     }
@@ -144,9 +212,31 @@ sealed class Entries<K, V> permits RemoteEntries {
         return outcome;
     }
 
-    /** Returns how many entries there are. */
+    /** Returns how many entries there are, without remembered absences. */
     long count() {
-        return store.usage().entries();
+        return expiry.remembersAbsences() || mayBeUnreadable()
+                ? scan(item -> !Forms.isAbsence(item)).entries()
+                : usage().entries();
+    }
+
+    Usage usage() {
+        return store.usage();
+    }
+
+    /** Adds up the items that pass a test. */
+    Usage scan(Predicate<Item> counts) {
+        Cursor cursor = store.scan();
+        Key key = new Key();
+        Item item = new Item();
+        long entries = 0;
+        long bytes = 0;
+        while (cursor.next(key, item)) {
+            if (counts.test(item)) {
+                entries++;
+                bytes += key.length() + item.length();
+            }
+        }
+        return new Usage(entries, bytes, 0, 0);
     }
 
     /** Tells the expiry of a read of the item. */
@@ -186,7 +276,7 @@ sealed class Entries<K, V> permits RemoteEntries {
     /** Decodes a value that the store held. Returns null if its entry counts as absent. */
     @Nullable
     V readValue(Item item) {
-        return decodeValue(item);
+        return Forms.isAbsence(item) ? null : decodeValue(item);
     }
 
     @SuppressWarnings("unchecked") // Its type was checked when it was stored.
@@ -200,6 +290,11 @@ sealed class Entries<K, V> permits RemoteEntries {
 
     @SuppressWarnings("unchecked") // Its type was checked when it was stored.
     V decodeValue(Item item) {
+        if (Forms.isWrapped(item, Forms.DATED)) {
+            // Listeners share their items.
+            item = Forms.copy(item, new Item());
+            Forms.unwrap(item);
+        }
         try {
             return (V) values.decode(item);
         } catch (CodecException e) {

@@ -40,7 +40,7 @@ final class EntryIterator<K, V> implements Iterator<Cache.Entry<K, V>> {
             V value = key == null ? null : entries.readValue(item);
             if (key != null && value != null) {
                 found = new Found<>(stored, key, value);
-            } else {
+            } else if (!Forms.isAbsence(item)) {
                 statistics.read(false);
             }
         }

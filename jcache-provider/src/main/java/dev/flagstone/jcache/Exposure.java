@@ -9,16 +9,16 @@ import javax.management.JMException;
 import javax.management.ObjectName;
 import org.jspecify.annotations.Nullable;
 
-/** One MXBean's place in the platform's MBean server, under the name that JSR-107 gives it. */
+/** One MXBean's place in the platform's MBean server, under a name as JSR-107 gives them. */
 final class Exposure {
     private final Object bean;
     private final String name;
     private @Nullable ObjectName registered;
 
-    Exposure(Object bean, String type, URI manager, String cache) {
+    /** {@code kind} is the domain and the type, as in {@code javax.cache:type=CacheStatistics}. */
+    Exposure(Object bean, String kind, URI manager, String cache) {
         this.bean = bean;
-        this.name =
-                "javax.cache:type=" + type + ",CacheManager=" + plain(manager.toString()) + ",Cache=" + plain(cache);
+        this.name = kind + ",CacheManager=" + plain(manager.toString()) + ",Cache=" + plain(cache);
     }
 
     /** Tools look for dots, not quotes, in place of what an object name would read as syntax. */

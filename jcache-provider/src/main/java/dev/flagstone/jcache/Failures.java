@@ -37,6 +37,11 @@ final class Failures {
                 && (type.isInstance(first) || Stream.of(first.getSuppressed()).anyMatch(type::isInstance));
     }
 
+    @Nullable
+    RuntimeException first() {
+        return first;
+    }
+
     void throwFirst() {
         throwIfAny(first);
     }

@@ -3,8 +3,10 @@ package dev.flagstone.jcache;
 import static java.util.Objects.requireNonNull;
 
 import dev.flagstone.core.settings.CacheSettings;
+import dev.flagstone.engine.Key;
 import dev.flagstone.engine.Mode;
 import dev.flagstone.engine.Store;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -12,8 +14,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import javax.cache.Cache;
 import javax.cache.CacheException;
 import javax.cache.CacheManager;
@@ -35,6 +40,8 @@ public final class FlagstoneCache<K, V> implements Cache<K, V> {
     private static final String SPRING_LOADER =
             "org.springframework.cache.jcache.JCacheCache$ValueLoaderEntryProcessor";
 
+    private static final Duration LONGEST = Duration.ofDays(36_500);
+
     final CacheSettings settings;
 
     private final FlagstoneCacheManager manager;
@@ -42,7 +49,8 @@ public final class FlagstoneCache<K, V> implements Cache<K, V> {
     private final Entries<K, V> entries;
     private final Changes<K, V> changes;
     private final Statistics statistics;
-    private final @Nullable Loading<K, V> readThrough;
+    private final @Nullable Function<K, @Nullable V> readThrough;
+    private final @Nullable Consumer<Key> refresh;
     private final Class<K> keyType;
     private final Class<V> valueType;
     private volatile boolean closed;
@@ -60,7 +68,8 @@ public final class FlagstoneCache<K, V> implements Cache<K, V> {
         entries = parts.entries;
         changes = parts.changes;
         statistics = parts.statistics;
-        readThrough = configuration.isReadThrough() ? parts.loading : null;
+        readThrough = configuration.isReadThrough() ? parts.loading.configured() : null;
+        refresh = readThrough == null ? null : refreshBy(readThrough);
         try {
             parts.start();
         } catch (RuntimeException e) {
@@ -72,16 +81,37 @@ public final class FlagstoneCache<K, V> implements Cache<K, V> {
     @Override
     public @Nullable V get(K key) {
         checkKey(key);
-        V value = read(key);
-        return value != null || readThrough == null ? value : readThrough.load(key);
+        Object read = read(key, refresh);
+        return read != null || readThrough == null ? valueOf(read) : parts.loading.load(key, readThrough);
     }
 
-    private @Nullable V read(K key) {
+    /**
+     * Like a read-through {@link #get(Object) get} with this loader: callers who miss together, in whichever JVM, load
+     * once. The loader returns null if there is no such key. With {@code refresh-after} it may run on another thread.
+     *
+     * @throws javax.cache.integration.CacheLoaderException around what the loader throws
+     */
+    public @Nullable V get(K key, Function<? super K, ? extends @Nullable V> loader) {
+        checkKey(key);
+        Object read = read(key, refreshBy(requireNonNull(loader, "loader")));
+        return read != null ? valueOf(read) : parts.loading.load(key, loader);
+    }
+
+    private @Nullable Consumer<Key> refreshBy(Function<? super K, ? extends @Nullable V> loader) {
+        return parts.refreshing == null ? null : parts.refreshing.by(loader);
+    }
+
+    private @Nullable Object read(K key, @Nullable Consumer<Key> whenDue) {
         long start = statistics.gets.start();
-        V value = entries.get(key);
-        statistics.read(value != null);
+        Object read = entries.get(key, whenDue);
+        statistics.read(valueOf(read) != null);
         statistics.gets.stop(start, 1);
-        return value;
+        return read;
+    }
+
+    @SuppressWarnings("unchecked") // What else a read gives is a value.
+    private @Nullable V valueOf(@Nullable Object read) {
+        return read == Entries.ABSENT ? null : (V) read;
     }
 
     @Override
@@ -89,22 +119,23 @@ public final class FlagstoneCache<K, V> implements Cache<K, V> {
         checkKeys(keys);
         Map<K, V> values = new LinkedHashMap<>(keys.size() + keys.size() / 3 + 1);
         List<K> missed = new ArrayList<>();
-        BiConsumer<K, @Nullable V> results = (key, value) -> {
+        BiConsumer<K, @Nullable Object> results = (key, read) -> {
+            V value = valueOf(read);
             if (value != null) {
                 values.put(key, value);
-            } else if (readThrough != null) {
+            } else if (read == null && readThrough != null) {
                 missed.add(key);
             }
         };
         if (parts.batches != null) {
-            parts.batches.getAll(keys, results);
+            parts.batches.getAll(keys, refresh, results);
         } else {
             for (K key : keys) {
-                results.accept(key, read(key));
+                results.accept(key, read(key, refresh));
             }
         }
-        if (readThrough != null) {
-            readThrough.loadAll(missed, false, values::put);
+        if (!missed.isEmpty()) {
+            parts.loading.loadMissed(missed, values::put);
         }
         return values;
     }
@@ -119,7 +150,7 @@ public final class FlagstoneCache<K, V> implements Cache<K, V> {
     public void loadAll(Set<? extends K> keys, boolean replaceExistingValues, @Nullable CompletionListener listener) {
         checkKeys(keys);
         Loading<K, V> loading = parts.loading;
-        if (loading != null) {
+        if (loading.configured() != null) {
             List<K> copy = List.copyOf(keys);
             manager.loaders.execute(() -> loading.loadAllAndTell(copy, replaceExistingValues, listener));
         } else if (listener != null) {
@@ -131,6 +162,63 @@ public final class FlagstoneCache<K, V> implements Cache<K, V> {
     public void put(K key, V value) {
         checkEntry(key, value);
         changes.write(key, value, Mode.SET, false);
+    }
+
+    /**
+     * Puts a value that lives for {@code ttl} at most, in place of the cache's {@code ttl} or expiry policy.
+     *
+     * @throws IllegalArgumentException unless it is from a millisecond to 36,500 days
+     */
+    public void put(K key, V value, Duration ttl) {
+        checkEntry(key, value);
+        changes.write(key, value, Mode.SET, false, millis("ttl", ttl));
+    }
+
+    /**
+     * Adds to the key's {@link Long}, atomically, and returns the sum. An absent key counts as 0, or as what a
+     * read-through cache loads for it. The sum may be negative, and wraps around as a {@code long} does.
+     *
+     * @throws ClassCastException if the key holds another type, or the cache cannot hold a {@code Long}
+     */
+    public long increment(K key, long delta) {
+        checkKey(key);
+        return parts.counters.add(key, delta, readThrough == null ? null : this::offerLoader);
+    }
+
+    /** Like {@link #increment}, but subtracts. It does not stop at 0, so only one caller is ever told 0. */
+    public long decrement(K key, long delta) {
+        return increment(key, -delta);
+    }
+
+    /**
+     * Takes the key's lock, unless it is held, for {@code lease} at most. Such a lock keeps out only other callers of
+     * this method, and has nothing to do with the key's entry.
+     *
+     * @throws IllegalArgumentException unless the lease is from a millisecond to 36,500 days
+     */
+    public Optional<FlagstoneLock> tryLock(K key, Duration lease) {
+        checkKey(key);
+        long millis = millis("lease", lease);
+        return parts.locks().tryLock(entries.encodeKey(key, new Key()), millis);
+    }
+
+    /** Returns a live view of the cache's size, loads and queued writes. */
+    public FlagstoneCacheMXBean metrics() {
+        return parts.metrics;
+    }
+
+    private long millis(String role, Duration duration) {
+        if (requireNonNull(duration, role).compareTo(LONGEST) > 0 || duration.isNegative() || duration.toMillis() < 1) {
+            throw new IllegalArgumentException(
+                    entries.describe("a " + role + " must be from 1 ms to 36,500 days, not " + duration));
+        }
+        return duration.toMillis();
+    }
+
+    private void offerLoader(Change<K, V> change) {
+        if (readThrough != null) {
+            parts.loading.offer(change, readThrough);
+        }
     }
 
     @Override
@@ -233,9 +321,7 @@ public final class FlagstoneCache<K, V> implements Cache<K, V> {
         checkKey(key);
         requireNonNull(processor, "processor");
         Change<K, V> change = changes.of(key);
-        if (readThrough != null) {
-            change.readThrough(readThrough::fetch);
-        }
+        offerLoader(change);
         boolean readsOnly = processor.getClass().getName().equals(SPRING_LOADER) && change.look();
         return changes.apply(change, !readsOnly, entry -> {
             statistics.read(entry.found());
@@ -309,11 +395,16 @@ public final class FlagstoneCache<K, V> implements Cache<K, V> {
         return manager;
     }
 
-    /** Closes the cache. Entries in this process are freed, and entries on servers stay. */
+    /** Closes the cache, once its queued writes are made. Entries in this process are freed; those on servers stay. */
     @Override
     public void close() {
+        drain();
         closed = true;
         parts.close(() -> manager.closed(this));
+    }
+
+    void drain() {
+        parts.drain();
     }
 
     @Override

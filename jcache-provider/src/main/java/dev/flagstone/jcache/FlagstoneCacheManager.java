@@ -27,18 +27,19 @@ import org.jspecify.annotations.Nullable;
 
 /** The caches of one URI and class loader. A cache that the settings declare is created when it is first asked for. */
 public final class FlagstoneCacheManager implements CacheManager {
-    /** How many calls of {@link Cache#loadAll} run at a time. */
+    /** How many refreshes and calls of {@link Cache#loadAll} run at a time. */
     private static final int LOADER_THREADS = 8;
 
     final Settings settings;
     final ObjectCodec objects;
     final ExecutorService loaders;
+    final Stores stores;
+    final LongSupplier clock;
 
     private final FlagstoneCachingProvider provider;
     private final URI uri;
     private final ClassLoader classLoader;
     private final Properties properties;
-    private final Stores stores;
     private final Map<String, FlagstoneCache<?, ?>> caches = new ConcurrentHashMap<>();
 
     /** Guarded by this, as is the making of a cache. */
@@ -61,6 +62,7 @@ public final class FlagstoneCacheManager implements CacheManager {
         this.classLoader = classLoader;
         this.properties = properties;
         this.settings = settings;
+        this.clock = clock;
         this.stores = new Stores(settings, clock);
         this.objects = new ObjectCodec(classLoader);
         this.loaders = Background.pool("flagstone-loader", LOADER_THREADS, classLoader);
@@ -202,6 +204,8 @@ public final class FlagstoneCacheManager implements CacheManager {
 
     @Override
     public void close() {
+        // A cache writer may need any of the caches for its last writes.
+        List.copyOf(caches.values()).forEach(FlagstoneCache::drain);
         synchronized (this) {
             closed = true;
         }

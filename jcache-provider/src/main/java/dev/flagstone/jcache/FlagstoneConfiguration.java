@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import javax.cache.configuration.CompleteConfiguration;
 import javax.cache.configuration.Configuration;
 import javax.cache.configuration.Factory;
@@ -30,6 +31,7 @@ public final class FlagstoneConfiguration<K, V> extends MutableConfiguration<K, 
 
     private @Nullable Factory<? extends Codec<V>> codecFactory;
     private @Nullable Factory<? extends Codec<K>> keyCodecFactory;
+    private @Nullable Factory<? extends Predicate<? super K>> keyFilterFactory;
 
     public FlagstoneConfiguration() {}
 
@@ -40,6 +42,7 @@ public final class FlagstoneConfiguration<K, V> extends MutableConfiguration<K, 
             overrides.putAll(flagstone.overrides);
             codecFactory = flagstone.codecFactory;
             keyCodecFactory = flagstone.keyCodecFactory;
+            keyFilterFactory = flagstone.keyFilterFactory;
         }
     }
 
@@ -78,6 +81,36 @@ public final class FlagstoneConfiguration<K, V> extends MutableConfiguration<K, 
     /** Sets how long an entry lives after its last read or write. Null means no limit, whatever the defaults say. */
     public FlagstoneConfiguration<K, V> setIdleTtl(@Nullable Duration idleTtl) {
         return set("idle-ttl", idleTtl == null ? NONE : idleTtl);
+    }
+
+    /** Sets the most that is taken at random off each write's time to live, from 0 to 100 percent. */
+    public FlagstoneConfiguration<K, V> setTtlJitter(int percent) {
+        return set("ttl-jitter", percent + "%");
+    }
+
+    /** Sets how long it is remembered that a loader knows no such key. Null means not at all. */
+    public FlagstoneConfiguration<K, V> setAbsentTtl(@Nullable Duration absentTtl) {
+        return set("absent-ttl", absentTtl == null ? NONE : absentTtl);
+    }
+
+    /** Sets the age at which a read that has a loader reloads an entry in the background. Null means never. */
+    public FlagstoneConfiguration<K, V> setRefreshAfter(@Nullable Duration age) {
+        return set("refresh-after", age == null ? NONE : age);
+    }
+
+    /** Has writes wait this long in a queue for the cache writer. Null means that they do not. */
+    public FlagstoneConfiguration<K, V> setWriteBehind(@Nullable Duration delay) {
+        return set("write-behind", delay == null ? NONE : delay);
+    }
+
+    /** Sets a test that a missing key must pass to be loaded, such as a Bloom filter. Many threads call it at once. */
+    public FlagstoneConfiguration<K, V> setKeyFilterFactory(Factory<? extends Predicate<? super K>> factory) {
+        keyFilterFactory = requireNonNull(factory);
+        return this;
+    }
+
+    public @Nullable Factory<? extends Predicate<? super K>> getKeyFilterFactory() {
+        return keyFilterFactory;
     }
 
     /** Sets what the keys begin with on a server, in place of the cache's name. Empty, they are shared with other clients. */
@@ -163,7 +196,8 @@ public final class FlagstoneConfiguration<K, V> extends MutableConfiguration<K, 
                 && (!(other instanceof FlagstoneConfiguration<?, ?> flagstone)
                         || (overrides.equals(flagstone.overrides)
                                 && Objects.equals(codecFactory, flagstone.codecFactory)
-                                && Objects.equals(keyCodecFactory, flagstone.keyCodecFactory)));
+                                && Objects.equals(keyCodecFactory, flagstone.keyCodecFactory)
+                                && Objects.equals(keyFilterFactory, flagstone.keyFilterFactory)));
     }
 
     @Override

@@ -73,6 +73,8 @@ final class Listeners<K, V> implements ExpiryListener {
 
     @Override
     public void expired(Key key, Item item) {
-        queue(EventType.EXPIRED, key, item, item, null);
+        if (!Forms.isAbsence(item)) {
+            queue(EventType.EXPIRED, key, item, item, null);
+        }
     }
 }

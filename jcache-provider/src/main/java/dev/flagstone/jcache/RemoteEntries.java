@@ -3,12 +3,12 @@ package dev.flagstone.jcache;
 import dev.flagstone.core.Scratch;
 import dev.flagstone.core.codec.KeyCodec;
 import dev.flagstone.core.codec.ValueCodec;
-import dev.flagstone.engine.Cursor;
 import dev.flagstone.engine.Item;
 import dev.flagstone.engine.Key;
 import dev.flagstone.engine.Mode;
 import dev.flagstone.engine.Outcome;
 import dev.flagstone.engine.Store;
+import dev.flagstone.engine.Usage;
 import java.lang.System.Logger.Level;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -37,21 +37,19 @@ final class RemoteEntries<K, V> extends Entries<K, V> {
     }
 
     @Override
-    boolean contains(K key) {
-        try (Scratch scratch = Scratch.borrow()) {
-            return store.peek(encodeKey(key, scratch.key), scratch.item) && readValue(scratch.item) != null;
-        }
+    boolean mayBeUnreadable() {
+        return true;
     }
 
     @Override
     @Nullable
-    Object write(K key, @Nullable V value, Mode mode, boolean wantsOld) {
+    Object write(K key, @Nullable V value, Mode mode, boolean wantsOld, long lifetime) {
         if (mode == Mode.REPLACE) {
             removeIfUnreadable(key);
         }
         Object old;
         do {
-            old = super.write(key, value, mode, wantsOld);
+            old = super.write(key, value, mode, wantsOld, lifetime);
         } while (mode == Mode.ADD && old != null && removeIfUnreadable(key));
         return old;
     }
@@ -69,15 +67,8 @@ final class RemoteEntries<K, V> extends Entries<K, V> {
 
     /** A server keeps no count by cache. */
     @Override
-    long count() {
-        Cursor cursor = store.scan();
-        Key key = new Key();
-        Item item = new Item();
-        long count = 0;
-        while (cursor.next(key, item)) {
-            count++;
-        }
-        return count;
+    Usage usage() {
+        return scan(item -> true);
     }
 
     @Override
@@ -96,6 +87,9 @@ final class RemoteEntries<K, V> extends Entries<K, V> {
     @Override
     @Nullable
     V readValue(Item item) {
+        if (Forms.isAbsence(item)) {
+            return null;
+        }
         try {
             V value = decodeValue(item);
             checkValue(value);

@@ -65,6 +65,11 @@ final class TranslatingStore implements Store {
     }
 
     @Override
+    public Outcome increment(Key key, long delta, Item counter, Mode mode) {
+        return call(() -> store.increment(key, delta, counter, mode));
+    }
+
+    @Override
     public Lease lock(Key key, @Nullable Item into) {
         return new TranslatingLease(call(() -> store.lock(key, into)));
     }

@@ -14,14 +14,15 @@ import javax.cache.integration.CacheWriterException;
 import org.jspecify.annotations.Nullable;
 
 /** Hands changes to the cache writer, before the cache takes them. */
-final class WriteThrough<K, V> {
+final class WriteThrough<K, V> implements Writing<K, V> {
     private final CacheWriter<K, V> writer;
 
     WriteThrough(CacheWriter<K, V> writer) {
         this.writer = writer;
     }
 
-    void write(Change<K, V> change) {
+    @Override
+    public void write(Change<K, V> change) {
         try {
             if (change.intent() == Intent.REMOVE) {
                 writer.delete(change.getKey());
@@ -33,9 +34,8 @@ final class WriteThrough<K, V> {
         }
     }
 
-    /** Writes changes of one intent. If the writer fails, those that it left are abandoned, and its failure returned. */
-    @Nullable
-    CacheWriterException writeAll(List<Change<K, V>> changes) {
+    @Override
+    public @Nullable CacheWriterException writeAll(List<Change<K, V>> changes) {
         if (changes.isEmpty()) {
             return null;
         }

@@ -12,6 +12,9 @@
  *
  * {@code BulkWrites} and {@code Loading} take many keys through those steps at once. The steps are the same on servers;
  * {@code RemoteEntries} adds what holds only there, and {@code Batches} saves round trips.
+ *
+ * <p>The patterns are built from the same steps. {@code Refreshing} and {@code Counters} make changes; {@code
+ * WriteBehind} stands in for the cache writer; {@code Forms} has the items that they store. Only {@code Locks} is apart.
  */
 @NullMarked
 package dev.flagstone.jcache;

@@ -157,15 +157,14 @@ abstract class Fixture {
             }
         }
 
+        boolean isIn(String method) {
+            return Stream.of(thread.getStackTrace())
+                    .anyMatch(frame -> frame.getMethodName().equals(method));
+        }
+
         /** Returns once the work is parked in a method of this name, or has ended. */
         Task<T> parkedIn(String method) {
-            await(
-                    "it parks or ends",
-                    () -> isDone()
-                            || (thread.getState() == Thread.State.WAITING
-                                    && Stream.of(thread.getStackTrace())
-                                            .anyMatch(frame ->
-                                                    frame.getMethodName().equals(method))));
+            await("it parks or ends", () -> isDone() || (thread.getState() == Thread.State.WAITING && isIn(method)));
             return this;
         }
     }

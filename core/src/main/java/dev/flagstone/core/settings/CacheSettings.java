@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  * @param ttl how long an entry lives after its last write, or null for no limit
  * @param idleTtl how long an entry lives after its last read or write, or null for no limit
  * @param ttlJitter null if not set
+ * @param absentTtl how long it is remembered that a loader knows no such key, or null if it is not
+ * @param refreshAfter the age at which a read has an entry reloaded, or null for none
+ * @param writeBehind how long a write waits for the cache writer, or null if it does not
  * @param codec a public {@link Codec} with a public constructor that takes no arguments, or null for the built-in one
  * @param keyCodec likewise, for the keys on a server
  * @param keyPrefix what the keys begin with on a server, or null for the cache's name
@@ -40,6 +43,9 @@ public record CacheSettings(
         @Nullable Duration ttl,
         @Nullable Duration idleTtl,
         @Nullable Jitter ttlJitter,
+        @Nullable Duration absentTtl,
+        @Nullable Duration refreshAfter,
+        @Nullable Duration writeBehind,
         @Nullable Class<?> codec,
         @Nullable Class<?> keyCodec,
         @Nullable String keyPrefix,

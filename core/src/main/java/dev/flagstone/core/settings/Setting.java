@@ -41,6 +41,9 @@ final class Setting<T> {
     static final Setting<Optional<Duration>> TTL = define(OF_CACHE, "ttl", Values::durationOrNone);
     static final Setting<Optional<Duration>> IDLE_TTL = define(OF_CACHE, "idle-ttl", Values::durationOrNone);
     static final Setting<Jitter> TTL_JITTER = define(OF_CACHE, "ttl-jitter", Values::jitter);
+    static final Setting<Optional<Duration>> ABSENT_TTL = define(OF_CACHE, "absent-ttl", Values::durationOrNone);
+    static final Setting<Optional<Duration>> REFRESH_AFTER = define(OF_CACHE, "refresh-after", Values::durationOrNone);
+    static final Setting<Optional<Duration>> WRITE_BEHIND = define(OF_CACHE, "write-behind", Values::durationOrNone);
     static final Setting<Class<?>> CODEC = defineWithLoader(OF_CACHE, "codec", Values::codec);
     static final Setting<Class<?>> KEY_CODEC = defineWithLoader(OF_CACHE, "key-codec", Values::codec);
     static final Setting<String> KEY_PREFIX = defineText(OF_CACHE, "key-prefix", Fleet::checkKeyPrefix);

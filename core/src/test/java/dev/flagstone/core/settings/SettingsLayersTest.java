@@ -38,6 +38,9 @@ class SettingsLayersTest extends SettingsFixture {
                         null,
                         null,
                         null,
+                        null,
+                        null,
+                        null,
                         Integer.MAX_VALUE,
                         List.of()));
         assertThat(cache(settings, "a").valueLimit(0)).isEqualTo(16 << 20);

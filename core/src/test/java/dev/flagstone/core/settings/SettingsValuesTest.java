@@ -31,6 +31,9 @@ class SettingsValuesTest extends SettingsFixture {
             Duration.ofMinutes(10),
             Duration.ofMillis(1500),
             new Jitter(0.125),
+            Duration.ofSeconds(1),
+            Duration.ofSeconds(2),
+            Duration.ofSeconds(3),
             Copying.class,
             Copying.class,
             "p.",
@@ -44,6 +47,7 @@ class SettingsValuesTest extends SettingsFixture {
                   key-type = java.lang.Long, value-type = "byte[]", store-by-value = off, statistics = true
                   max-memory = 3GiB, max-entries = 500, max-value-size = 2 KiB, eviction = lru
                   ttl = 10 minutes, idle-ttl = 1.5s, ttl-jitter = 12.5%%, codec = "%1$s", key-codec = "%1$s"
+                  absent-ttl = 1s, refresh-after = 2s, write-behind = 3s
                   key-prefix = "p.", compress-above = 16KiB
                 }
                 """.formatted(Copying.class.getName()));
@@ -76,6 +80,12 @@ class SettingsValuesTest extends SettingsFixture {
                 "1500ms",
                 "flagstone.caches.a.ttl-jitter",
                 "12.5 %",
+                "flagstone.caches.a.absent-ttl",
+                "1s",
+                "flagstone.caches.a.refresh-after",
+                "2s",
+                "flagstone.caches.a.write-behind",
+                "3s",
                 "flagstone.caches.a.key-codec",
                 Copying.class,
                 "flagstone.caches.a.codec",
