@@ -18,30 +18,37 @@ final class Bulk {
         void accept(int index, Slot slot, Call call);
     }
 
+    /** A round takes no further key once it writes so much. */
+    private static final int MAX_BYTES = 4 << 20;
+
     private Bulk() {}
 
     /** A server that fails does not hold back the others: what {@code onFailure} throws first is thrown at the end. */
     static void run(List<Slot> slots, Request request, Result result, BiConsumer<Slot, ServerException> onFailure) {
         ServerException thrown = null;
-        for (int from = 0; from < slots.size(); from += Batch.MAX_CALLS) {
-            @Nullable Call[] calls = new Call[Math.min(slots.size() - from, Batch.MAX_CALLS)];
+        @Nullable Call[] calls = new Call[slots.size()];
+        for (int from = 0, to = 0; from < calls.length; from = to) {
             Map<Node, Batch> batches = new HashMap<>();
-            for (int i = 0; i < calls.length; i++) {
-                Slot slot = slots.get(from + i);
-                Call call = request.of(from + i, slot);
+            for (long bytes = 0; to < calls.length && to - from < Batch.MAX_CALLS && bytes < MAX_BYTES; to++) {
+                Slot slot = slots.get(to);
+                Call call = request.of(to, slot);
                 if (call != null) {
-                    calls[i] = call;
+                    calls[to] = call;
+                    bytes += Connection.sizeOf(call.value);
                     batches.computeIfAbsent(slot.node, Batch::new).add(call);
                 }
             }
-            exchange(batches, System.nanoTime() + slots.get(from).node.timing.timeout());
-            for (int i = 0; i < calls.length; i++) {
-                Slot slot = slots.get(from + i);
+            Batch.exchange(
+                    batches.values(),
+                    System.nanoTime() + slots.get(from).node.timing.timeout());
+            for (int i = from; i < to; i++) {
+                Slot slot = slots.get(i);
                 Batch batch = batches.get(slot.node);
                 Call call = calls[i];
+                calls[i] = null;
                 try {
                     if (batch != null && call != null) {
-                        result.accept(from + i, slot, batch.result(call));
+                        result.accept(i, slot, batch.result(call));
                     }
                 } catch (ServerException failure) {
                     try {
@@ -54,15 +61,6 @@ final class Bulk {
         }
         if (thrown != null) {
             throw thrown;
-        }
-    }
-
-    private static void exchange(Map<Node, Batch> batches, long deadline) {
-        try {
-            batches.values().forEach(batch -> batch.send(deadline));
-        } finally {
-            // The calls that are out refer to the caller's items.
-            batches.values().forEach(Batch::await);
         }
     }
 }

@@ -56,6 +56,10 @@ final class Call {
     int newFlags;
     long newTtl = Item.FOREVER;
     long expectedCas;
+    /** An {@link #expiry} to write in place of {@link #newTtl}, or 0. */
+    long newExpiry;
+
+    boolean wantsExpiry;
 
     /** Whether the read may share a classic {@code gets} with its neighbours, which tells no time to live. */
     boolean inBulk;
@@ -69,6 +73,8 @@ final class Call {
     int flags;
     long ttl;
     boolean isInvalidated;
+    /** When the item expires, in the server's own terms, or 0 if that was not told. */
+    long expiry;
     /** This machine's time before the read was sent. The {@link #ttl} was counted no earlier. */
     long askedAt;
 
@@ -86,6 +92,8 @@ final class Call {
     long deadline;
     boolean sent;
     int opaque;
+    /** How many calls were queued together, if this is the last of them. Only that one becomes {@link #done}. */
+    int chainSize;
     /** Whether the read is part of a {@code gets}, and whether it is the last. */
     boolean listed;
 
@@ -153,6 +161,9 @@ final class Call {
         copy.newFlags = newFlags;
         copy.newTtl = newTtl;
         copy.expectedCas = expectedCas;
+        copy.newExpiry = newExpiry;
+        copy.wantsExpiry = wantsExpiry;
+        copy.inBulk = inBulk;
         return copy;
     }
 }

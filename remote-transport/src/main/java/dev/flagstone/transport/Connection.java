@@ -2,11 +2,14 @@ package dev.flagstone.transport;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.flagstone.engine.Bytes;
 import java.io.IOException;
 import java.net.ProtocolException;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -23,8 +26,8 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  *
  * <p>Only the leader touches a queued call, and its caller waits until the leader is through with it. That is why
- * values need no copy on their way, and why only the leader keeps time: when the oldest call is overdue, it closes the
- * socket and fails them all. A late reply has nowhere to arrive.
+ * values need no copy on their way, and why only the leader keeps time: when the oldest call is overdue, it gives the
+ * socket up and fails them all. A late reply has nowhere to arrive.
  */
 final class Connection {
     /** The horizon when the server has no room for a marker. It hides every item. */
@@ -33,10 +36,20 @@ final class Connection {
     /** The most calls that may wait. */
     static final int MAX_CALLS = 1 << 18;
 
+    /** A server that gets through so many bytes of values has earned another timeout, however long the queue is. */
+    private static final int STRIDE = 256 << 10;
+
     /** After so long a silence, it is worth a system call to learn whether the server has hung up. */
     private static final long IDLE_NANOS = 2_000_000;
 
+    /** So many calls do not wait for the batch before them: the server works on them while its replies are read. */
+    private static final int WORTH_SENDING = 64;
+
+    private static final long UNTIL_DONE = Long.MAX_VALUE / 4;
     private static final int MAX_YIELDS = 2;
+
+    private static final AtomicReferenceFieldUpdater<Call, @Nullable Call> NEXT =
+            AtomicReferenceFieldUpdater.newUpdater(Call.class, Call.class, "next");
 
     final Dialect dialect;
 
@@ -46,25 +59,31 @@ final class Connection {
     private final Wire wire;
     private final Requests requests;
     private final Replies replies;
-    private final long graceNanos;
+    private final long timeout;
     private final Yielding yielding = new Yielding();
     private final AtomicBoolean led = new AtomicBoolean();
     private final AtomicInteger calls = new AtomicInteger();
     private final AtomicReference<Call> tail;
     private final AtomicReference<@Nullable IOException> failure = new AtomicReference<>();
-    private volatile Call head = new Call(Call.NOTHING, null);
+    private volatile boolean unsettled;
 
     // The leader's.
+    private Call head = new Call(Call.NOTHING, null);
     private Call lastSent = head;
     private boolean batchWasCut;
     private long lastLed = System.nanoTime();
+    private long stridden;
+    private int inFlight;
+
+    /** No call is overdue before this time, whatever its deadline. */
+    private long reprieve = lastLed;
 
     Connection(Wire wire, Dialect dialect, Timing timing) {
         this.wire = wire;
         this.dialect = dialect;
         this.requests = new Requests(wire.out, dialect, timing.wallClock());
         this.replies = new Replies(wire, dialect);
-        this.graceNanos = timing.timeout() / 16;
+        this.timeout = timing.timeout();
         this.tail = new AtomicReference<>(head);
     }
 
@@ -74,20 +93,48 @@ final class Connection {
         return failure.get();
     }
 
-    /** Queues a chain of calls, unless too many wait already. The caller must then {@link #await} the last. */
-    boolean submit(Call first, Call last, int count) {
-        if (calls.addAndGet(count) > MAX_CALLS) {
-            calls.addAndGet(-count);
+    /** Returns the socket of a connection that has failed, if it was left open for the sake of a {@link Drain}. */
+    @Nullable
+    Wire unsettled() {
+        return unsettled ? wire : null;
+    }
+
+    /** Queues the calls, unless too many wait already. The caller must then {@link #await} the last. */
+    boolean submit(List<Call> chain, long deadline) {
+        if (calls.addAndGet(chain.size()) > MAX_CALLS) {
+            calls.addAndGet(-chain.size());
             return false;
         }
-        tail.getAndSet(last).next = first;
+        Call last = chain.get(0);
+        last.deadline = deadline;
+        for (int i = 1; i < chain.size(); i++) {
+            Call call = chain.get(i);
+            call.deadline = deadline;
+            NEXT.lazySet(last, call);
+            last = call;
+        }
+        last.chainSize = chain.size();
+        tail.getAndSet(last).next = chain.get(0);
         return true;
     }
 
     /** Sends what is queued without waiting for anything, or leaves that to the leader. */
     void push() {
         if (led.compareAndSet(false, true)) {
-            lead(null);
+            lead(null, 0);
+        }
+    }
+
+    /** Like {@link #await}, but gives up after about so long. The caller must come back. */
+    void attend(Call call, long nanos) {
+        if (led.compareAndSet(false, true)) {
+            lead(call, nanos);
+        } else if (!call.done) {
+            boolean interrupted = Thread.interrupted();
+            LockSupport.parkNanos(this, nanos);
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
         }
     }
 
@@ -97,7 +144,7 @@ final class Connection {
         int yields = 0;
         while (!call.done) {
             if (!led.get() && led.compareAndSet(false, true)) {
-                lead(call);
+                lead(call, UNTIL_DONE);
             } else if (yields < MAX_YIELDS && yielding.tryAmong(calls.get())) {
                 yields++;
             } else if (call.waiter == null) {
@@ -115,18 +162,32 @@ final class Connection {
     }
 
     void close(IOException reason) {
-        if (failure.compareAndSet(null, reason)) {
-            wire.close();
+        failure.compareAndSet(null, reason);
+        wire.close();
+    }
+
+    private void fail(IOException reason) {
+        if (failure.get() == null) {
+            for (Call call = head; call != lastSent && !unsettled; ) {
+                call = requireNonNull(call.next);
+                unsettled = Drain.isNeededFor(call);
+            }
+            failure.compareAndSet(null, reason);
+            if (!unsettled) {
+                wire.close();
+            }
         }
     }
 
-    private void lead(@Nullable Call own) {
+    private void lead(@Nullable Call own, long nanos) {
         try {
-            exchange(own);
+            if (failure.get() == null) {
+                exchange(own, nanos);
+            }
         } catch (IOException e) {
-            close(e);
+            fail(e);
         } catch (RuntimeException | Error e) {
-            close(new IOException("This JVM failed in the middle of an exchange: " + e, e));
+            fail(new IOException("This JVM failed in the middle of an exchange: " + e, e));
             throw e;
         } finally {
             try {
@@ -138,7 +199,7 @@ final class Connection {
     }
 
     @SuppressWarnings("ThreadPriorityCheck") // It yields to a thread that is one instruction from done.
-    private void exchange(@Nullable Call own) throws IOException {
+    private void exchange(@Nullable Call own, long nanos) throws IOException {
         long now = System.nanoTime();
         if (now - lastLed > IDLE_NANOS && head == lastSent) {
             wire.receive();
@@ -147,8 +208,11 @@ final class Connection {
             wire.out.shrink();
         }
         lastLed = now;
-        // A server is not to blame for the time that this JVM stood still, or that a bulk call spent on another server.
-        long graceEnd = now + graceNanos;
+        long end = now + nanos;
+        if (nanos == UNTIL_DONE) {
+            // A server is not to blame for the time that this JVM stood still.
+            reprieve(now + timeout / 16);
+        }
         while (own != null && !own.done) {
             boolean justSent = flush();
             if (head == lastSent) {
@@ -156,21 +220,24 @@ final class Connection {
                 Thread.yield();
                 continue;
             }
-            if (justSent) {
-                graceEnd = System.nanoTime() + graceNanos;
-            }
-            Call oldest = requireNonNull(head.next);
-            long deadline = graceEnd - oldest.deadline > 0 ? graceEnd : oldest.deadline;
+            long deadline = requireNonNull(head.next).deadline;
             if (justSent || !wire.receive()) {
-                wire.await(deadline);
+                wire.await(reprieve - deadline > 0 ? reprieve : deadline, end);
                 wire.receive();
             }
             complete();
+            if (nanos != UNTIL_DONE && System.nanoTime() - end >= 0) {
+                break;
+            }
         }
         flush();
     }
 
-    /** Sends the next batch if the last has been answered, and returns whether that is all there is in flight. */
+    private void reprieve(long until) {
+        reprieve = until - reprieve > 0 ? until : reprieve;
+    }
+
+    /** Sends the next batch if it is due, and returns whether that is all there is in flight. */
     private boolean flush() throws IOException {
         IOException closed = failure.get();
         if (closed != null) {
@@ -178,15 +245,21 @@ final class Connection {
         }
         boolean idle = head == lastSent;
         wire.send();
-        while (wire.out.isEmpty() && lastSent.next != null && (head == lastSent || batchWasCut)) {
+        while (wire.out.isEmpty()
+                && lastSent.next != null
+                && (head == lastSent || batchWasCut || calls.get() - inFlight >= WORTH_SENDING)) {
             Call next;
             while ((next = lastSent.next) != null && wire.out.size() < Wire.TRANSFER) {
                 requests.add(next);
                 lastSent = next;
+                inFlight += next.chainSize;
             }
             requests.endBatch();
             batchWasCut = next != null;
             wire.send();
+        }
+        if (idle && head != lastSent) {
+            reprieve(System.nanoTime() + timeout / 16);
         }
         return idle;
     }
@@ -196,11 +269,20 @@ final class Connection {
         while (head != lastSent && replies.read(requireNonNull(head.next))) {
             Call call = requireNonNull(head.next);
             call.horizon = Math.max(call.horizon, floor);
+            stridden += sizeOf(call.value) + (call.cas != 0 ? sizeOf(call.into) : 0);
+            if (stridden >= STRIDE) {
+                stridden = 0;
+                reprieve(System.nanoTime() + timeout);
+            }
             finish(call);
         }
         if (head == lastSent && !wire.in.isEmpty()) {
             throw Wire.unexpected(wire.in.text(wire.in.start, wire.in.end));
         }
+    }
+
+    static long sizeOf(@Nullable Bytes value) {
+        return value == null ? 0 : value.length();
     }
 
     private void failAllIfClosed() {
@@ -215,9 +297,16 @@ final class Connection {
     }
 
     private void finish(Call call) {
+        // Else one call that has reached the old generation keeps every later one, with its value, from being
+        // collected.
+        NEXT.lazySet(head, null);
         head = call;
-        calls.decrementAndGet();
         call.markerReader = null;
+        if (call.chainSize == 0) {
+            return;
+        }
+        calls.addAndGet(-call.chainSize);
+        inFlight -= call.chainSize;
         call.done = true;
         Thread waiter = call.waiter;
         if (waiter != null && waiter != Thread.currentThread()) {
@@ -227,8 +316,9 @@ final class Connection {
 
     /** Whoever begins to wait after the search has passed finds that nobody leads, and leads. */
     private void resign() {
+        Call ended = head;
         led.set(false);
-        for (Call call = head.next; call != null; call = call.next) {
+        for (Call call = ended.next; call != null; call = call.next) {
             Thread waiter = call.waiter;
             if (waiter != null) {
                 LockSupport.unpark(waiter);

@@ -7,11 +7,12 @@ import java.net.ProtocolException;
  * What a server said of itself when it was greeted.
  *
  * @param millis whether it keeps time in milliseconds, and tells its clock
+ * @param deadlines whether it tells and takes the very time at which an item expires
  * @param maxItemSize the most bytes that a key, its value and the server's header may have together
  */
-record Dialect(boolean millis, int maxItemSize) {
+record Dialect(boolean millis, boolean deadlines, int maxItemSize) {
     /** memcached with its default settings. */
-    static final Dialect STOCK = new Dialect(false, 1 << 20);
+    static final Dialect STOCK = new Dialect(false, false, 1 << 20);
 
     static final String HELLO = "flagstone\r\n";
     static final String WELCOME = "FLAGSTONE millis=";
@@ -21,12 +22,14 @@ record Dialect(boolean millis, int maxItemSize) {
     static Dialect negotiate(Wire wire, long deadline) throws IOException {
         wire.out.put(HELLO).put("stats settings\r\nmn\r\n");
         boolean millis = false;
+        boolean deadlines = false;
         int maxItemSize = STOCK.maxItemSize;
         // The hello and the settings may each be refused. A third refusal is that of the meta command.
         int refusals = 0;
         for (String line = wire.readLine(deadline); !line.equals("MN"); line = wire.readLine(deadline)) {
             if (line.startsWith(WELCOME)) {
                 millis = true;
+                deadlines = line.contains(" deadlines");
             } else if (line.matches(ITEM_SIZE + "[0-9]{4,10}")) {
                 maxItemSize = (int) Math.min(1 << 30, Long.parseLong(line.substring(ITEM_SIZE.length())));
             } else if (line.equals("STAT cas_enabled no")) {
@@ -42,7 +45,7 @@ record Dialect(boolean millis, int maxItemSize) {
                 throw Wire.unexpected(line);
             }
         }
-        return new Dialect(millis, maxItemSize);
+        return new Dialect(millis, deadlines, maxItemSize);
     }
 
     /** Returns the step of the server's clock, in milliseconds. */

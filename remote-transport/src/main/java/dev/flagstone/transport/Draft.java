@@ -15,6 +15,9 @@ final class Draft {
     /** The entry whose deadline is kept. */
     private @Nullable Entry kept;
 
+    /** Whether the deadline goes into the envelope in any case. */
+    private boolean carried;
+
     private Draft(Slot slot, Item value) {
         this.slot = slot;
         this.value = value;
@@ -56,10 +59,23 @@ final class Draft {
         return this;
     }
 
+    Draft until(long time) {
+        kept = null;
+        carried = true;
+        deadline = Math.min(time, envelope.limit);
+        return this;
+    }
+
     private Draft keeping(Entry entry) {
         deadline = Math.min(entry.deadline, envelope.limit);
         kept = deadline == entry.deadline ? entry : null;
         return this;
+    }
+
+    /** Drafts the entry as it is, with its version and its lock. */
+    static Draft withLock(Slot slot, Entry entry, Item value) {
+        Envelope lock = entry.envelope;
+        return again(slot, entry, value).lockedBy(lock.holder, lock.renewals, lock.leaseMillis);
     }
 
     Draft lockedBy(long holder, int renewals, int leaseMillis) {
@@ -94,7 +110,7 @@ final class Draft {
 
     private Call complete(Call call) {
         boolean bare = slot.layout.shared && !isLocked();
-        call.newTtl = deadline == Item.FOREVER ? Item.FOREVER : serverTtl(bare);
+        call.newTtl = deadline == Item.FOREVER ? Item.FOREVER : serverTtl(call, bare);
         if (isLocked()) {
             call.newTtl = Math.max(call.newTtl, dialect.atLeast(envelope.leaseMillis));
         }
@@ -107,16 +123,18 @@ final class Draft {
 
     /**
      * A deadline is carried if the server's clock is too coarse for it, if a lock may have to outlast it, or if it is
-     * kept: read and written back as a time to live, it would creep with every update.
+     * kept: read and written back as a time to live, it would creep with every update. A bare item is given its old
+     * expiry instead, unless the server has not told that.
      */
-    private long serverTtl(boolean bare) {
+    private long serverTtl(Call call, boolean bare) {
         long ttl = deadline - now();
         if (ttl > 0 && bare && kept != null && kept.envelope.deadline == Item.FOREVER) {
+            call.newExpiry = kept.expiry;
             // Counting ticks, where rounding the time between would err the same way each time.
             long tick = dialect.tick();
             return kept.serverTtl - (now() / tick - kept.askedAt / tick) * tick;
         }
-        if (ttl > 0 && kept == null && !isLocked() && dialect.keeps(ttl)) {
+        if (ttl > 0 && kept == null && !carried && !isLocked() && dialect.keeps(ttl)) {
             return dialect.atMost(ttl);
         }
         envelope.deadline = envelope.vacant ? Item.FOREVER : deadline;

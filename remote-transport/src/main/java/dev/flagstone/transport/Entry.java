@@ -27,6 +27,9 @@ final class Entry {
 
     final long askedAt;
 
+    /** As {@link Call#expiry}. */
+    final long expiry;
+
     /** When the answer was taken in, which a slow network or a pause makes much later. */
     final long readAt;
 
@@ -36,6 +39,7 @@ final class Entry {
         horizon = call.horizon;
         envelope = Envelope.open(cas == 0 ? 0 : call.flags, value);
         serverTtl = call.ttl;
+        expiry = call.expiry;
         long carried = Math.min(envelope.deadline, envelope.limit);
         boolean mortal = cas != 0 && (serverTtl != Item.FOREVER || carried != Item.FOREVER);
         askedAt = node.clock.at(call.askedAt);

@@ -25,8 +25,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Such a store differs from one in this process. Its calls may throw {@link ServerException}. Versions rise on each
  * server, not across them. It takes no object keys and no references, reports no expiry and no usage, and an eviction
- * drops the write of a lease. On stock memcached, {@link Store#getAll} may give an item the time to live {@code
- * KEEP_TTL}, for "not told".
+ * drops the write of a lease. {@link Store#getAll} may give an item the time to live {@code KEEP_TTL}, for "not told".
  */
 public final class Fleet implements AutoCloseable {
     /** The first byte of a key that is not a string. No UTF-8 text holds it. */

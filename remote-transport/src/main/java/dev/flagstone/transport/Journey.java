@@ -10,6 +10,7 @@ import dev.flagstone.transport.Call.Write;
 import java.net.SocketTimeoutException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Trip} on its way to a server. All its steps go over one connection, and so meet one process. */
@@ -29,6 +30,7 @@ final class Journey {
 
     private @Nullable Connection connection;
     private @Nullable Batch batch;
+    private boolean unsent;
 
     Journey(Trip trip, Node node, byte[] marker) {
         this.trip = trip;
@@ -38,10 +40,21 @@ final class Journey {
         this.calls = new ArrayList<>(trip.steps.size());
     }
 
+    /** Does not wait for a connection. */
     void send() {
+        send(false);
+    }
+
+    private void send(boolean wait) {
         try {
-            sendOn(node.connection(System.nanoTime(), deadline));
+            long now = System.nanoTime();
+            Connection target = wait ? node.connection(now, deadline) : node.connectionUnlessInDoubt(now, deadline);
+            unsent = target == null;
+            if (target != null) {
+                sendOn(target);
+            }
         } catch (ServerException e) {
+            unsent = false;
             trip.failure = e;
         }
     }
@@ -100,7 +113,22 @@ final class Journey {
         return ttl == Item.FOREVER ? 0 : Math.min(ttl / 1000 + 2, LONGEST_KEEP_SECONDS);
     }
 
+    static void awaitAll(List<Journey> journeys) {
+        Batch.inTurns(journeys, Journey::takeTurn, Journey::await);
+    }
+
+    private boolean takeTurn() {
+        if (unsent) {
+            LockSupport.parkNanos(this, Batch.TURN);
+            send(false);
+        }
+        return !unsent && (batch == null || batch.takeTurn());
+    }
+
     void await() {
+        if (unsent) {
+            send(true);
+        }
         if (batch != null) {
             batch.await();
         }

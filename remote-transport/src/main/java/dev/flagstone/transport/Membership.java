@@ -21,9 +21,16 @@ import java.util.regex.Pattern;
  * lease after its last JVM has gone. While any of its servers is claimed for another list, a JVM uses none of them.
  * The <i>history</i> names the last list, and counts the changes of list as eras. A server that is found in an earlier
  * era than another gets a new floor, which hides all that it held.
+ *
+ * <p>A full server must stay in use, or nobody could make room on it. So a claim is renewed by a touch, and an item that
+ * is missing is done without until there is room. Only a new floor cannot wait.
  */
 final class Membership {
     private static final Pattern HISTORY = Pattern.compile("1 (\\S+) ([0-9]{1,18}) ([0-9]{1,18})");
+
+    // In place of a version.
+    private static final long RACED = 0;
+    private static final long NO_ROOM = -1;
 
     final String fingerprint;
 
@@ -88,8 +95,7 @@ final class Membership {
 
         void confirm(Node node, Connection connection) {
             long began = System.nanoTime();
-            long claim;
-            while ((claim = claim(node, connection)) == 0 || !catchUp(node, connection, claim)) {
+            while (claim(node, connection, false) == RACED || !catchUp(node, connection)) {
                 if (System.nanoTime() - began > node.timing.timeout()) {
                     throw new ServerException(server, "does not store the fingerprint of the server list.");
                 }
@@ -101,8 +107,8 @@ final class Membership {
             }
         }
 
-        /** Returns the new version of the claim, or 0 if another JVM wrote it meanwhile. */
-        private long claim(Node node, Connection connection) {
+        /** Returns the version of the claim, which if it is made {@code anew} is above all others on the server. */
+        private long claim(Node node, Connection connection, boolean anew) {
             Item text = new Item();
             Call seen = node.callOn(connection, new Call(claimKey, null).read(text, true));
             claimedByRival = seen.cas != 0 && !text(text).equals("1 " + fingerprint);
@@ -111,17 +117,20 @@ final class Membership {
                 disputes.incrementAndGet();
             }
             refuse(true);
-            Call write = swap(claimKey, seen, "1 " + fingerprint);
+            boolean touch = seen.cas != 0 && !anew;
+            Call write =
+                    touch ? new Call(claimKey, null).write(Call.Write.TOUCH) : swap(claimKey, seen, "1 " + fingerprint);
             write.newTtl = connection.dialect.atLeast(node.timing.leaseMillis());
             if (seen.cas != 0 && seen.ttl != Item.FOREVER) {
                 // It may stand for a JVM with a longer lease as well.
                 write.newTtl = Math.max(write.newTtl, seen.ttl);
             }
-            return written(node.callOn(connection, write));
+            long version = written(node.callOn(connection, write));
+            return touch && version != seen.cas ? RACED : version;
         }
 
         /** Brings the history up to this JVM's era, or the reverse. Returns false if another JVM wrote it meanwhile. */
-        private boolean catchUp(Node node, Connection connection, long claim) {
+        private boolean catchUp(Node node, Connection connection) {
             Item text = new Item();
             Call seen = node.callOn(connection, new Call(historyKey, null).read(text, true));
             Matcher history = HISTORY.matcher(seen.cas == 0 ? "" : text(text));
@@ -129,12 +138,16 @@ final class Membership {
             boolean ours = readable && history.group(1).equals(fingerprint);
             long itsEra = readable ? Long.parseLong(history.group(2)) : 0;
             long current = era.accumulateAndGet(ours || seen.cas == 0 ? itsEra : itsEra + 1, Math::max);
-            long floor = seen.cas == 0 ? 0 : claim;
+            long floor = 0;
             if (ours && itsEra == current) {
                 floor = Long.parseLong(history.group(3));
             } else {
+                if (seen.cas != 0 && (floor = required(claim(node, connection, true))) == RACED) {
+                    return false;
+                }
                 String next = "1 " + fingerprint + " " + current + " " + floor;
-                if (written(node.callOn(connection, swap(historyKey, seen, next))) == 0) {
+                long version = written(node.callOn(connection, swap(historyKey, seen, next)));
+                if ((seen.cas != 0 ? required(version) : version) == RACED) {
                     return false;
                 }
             }
@@ -143,12 +156,16 @@ final class Membership {
             return true;
         }
 
-        private long written(Call write) {
-            if (write.status == Status.FULL) {
-                throw new ServerException(server, "has no room for the fingerprint of the server list.");
+        private long required(long version) {
+            if (version == NO_ROOM) {
+                throw new ServerException(server, "has no room for the fingerprint of a new server list.");
             }
-            return write.status == Status.DONE ? write.answer : 0;
+            return version;
         }
+    }
+
+    private static long written(Call write) {
+        return write.status == Status.DONE ? write.answer : write.status == Status.FULL ? NO_ROOM : RACED;
     }
 
     private static Call swap(byte[] key, Call seen, String text) {

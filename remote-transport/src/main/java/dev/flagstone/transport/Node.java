@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.net.SocketTimeoutException;
 import java.nio.channels.ClosedChannelException;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
@@ -39,6 +40,7 @@ final class Node {
     private final Membership.Seat seat;
     private final Thread keeper;
     private final Rounds rounds = new Rounds();
+    private final Drain drain;
 
     private volatile @Nullable Wire wire;
     private volatile @Nullable Connection connection;
@@ -46,11 +48,15 @@ final class Node {
     private volatile boolean wanted;
     private volatile boolean closed;
 
+    /** The keeper's: the newest connection, until it has failed. Callers get it once it has passed a round. */
+    private @Nullable Connection newest;
+
     Node(Server server, Timing timing, Membership membership) {
         this.server = server;
         this.timing = timing;
         this.clock = new NodeClock(timing.wallClock());
         this.seat = membership.seat(server);
+        this.drain = new Drain(timing);
         this.keeper = Daemons.create("flagstone-keeper-" + server, this::keep);
     }
 
@@ -72,26 +78,11 @@ final class Node {
     Connection connection(long now, long deadline) {
         for (long time = now; ; time = System.nanoTime()) {
             long round = rounds.count();
-            Connection current = connection;
-            ServerException known = problem;
-            IOException failure = current == null ? null : current.failure();
-            if (current != null && failure == null && known == null && backlog.isEmpty() && seat.isValid(time)) {
+            Connection current = connectionUnlessInDoubt(time, deadline);
+            if (current != null) {
                 return current;
             }
-            if (closed) {
-                throw new IllegalStateException("The connection to " + server + " has been closed");
-            }
-            seat.refuseRivals();
-            if (known != null) {
-                throw new ServerException(server, "is down. " + reason(known), known);
-            }
-            if (failure instanceof SocketTimeoutException || Thread.currentThread() == keeper) {
-                throw new ServerException(server, "is down. " + (failure == null ? "" : reason(failure)), failure);
-            }
-            wake();
-            if (!rounds.awaitMoreThan(round, deadline)) {
-                throw new ServerException(server, "was not ready within " + timing.timeout() / 1_000_000 + " ms.");
-            }
+            rounds.awaitMoreThan(round, deadline);
         }
     }
 
@@ -113,21 +104,42 @@ final class Node {
         }
     }
 
+    /** Like {@link #connection}, but returns null where that would wait. */
+    @Nullable
+    Connection connectionUnlessInDoubt(long now, long deadline) {
+        Connection current = connection;
+        ServerException known = problem;
+        IOException failure = current == null ? null : current.failure();
+        if (current != null && failure == null && known == null && backlog.isEmpty() && seat.isValid(now)) {
+            return current;
+        }
+        if (closed) {
+            throw new IllegalStateException("The connection to " + server + " has been closed");
+        }
+        seat.refuseRivals();
+        if (known != null) {
+            throw new ServerException(server, "is down. " + reason(known), known);
+        }
+        if (failure instanceof SocketTimeoutException || Thread.currentThread() == keeper) {
+            throw new ServerException(server, "is down. " + (failure == null ? "" : reason(failure)), failure);
+        }
+        wake();
+        if (now - deadline >= 0) {
+            throw new ServerException(server, "was not ready within " + timing.timeout() / 1_000_000 + " ms.");
+        }
+        return null;
+    }
+
     /** Returns the call with its result, or a repetition of it where the connection broke and that is safe. */
     Call call(Call call) {
         long now = System.nanoTime();
         long deadline = now + timing.timeout();
         send(connection(now, deadline), call, deadline);
-        return settle(call);
-    }
-
-    /** Does for a call that has ended what {@link #call} does. */
-    Call settle(Call call) {
         if (call.failure == null || !call.isHarmless()) {
             return check(call);
         }
         Call again = call.again();
-        send(connection(System.nanoTime(), call.deadline), again, call.deadline);
+        send(connection(System.nanoTime(), deadline), again, deadline);
         return check(again);
     }
 
@@ -138,13 +150,12 @@ final class Node {
     }
 
     private void send(Connection connection, Call call, long deadline) {
-        call.deadline = deadline;
-        submit(connection, call, call, 1);
+        submit(connection, List.of(call), deadline);
         connection.await(call);
     }
 
-    void submit(Connection connection, Call first, Call last, int count) {
-        if (!connection.submit(first, last, count)) {
+    void submit(Connection connection, List<Call> calls, long deadline) {
+        if (!connection.submit(calls, deadline)) {
             throw new ServerException(server, "has " + Connection.MAX_CALLS + " calls of this JVM waiting already.");
         }
     }
@@ -185,7 +196,7 @@ final class Node {
             boolean succeeded = tryRound();
             rounds.advance();
             if (succeeded) {
-                leases.forEach(RemoteLease::renew);
+                RemoteLease.renew(this);
             }
             return succeeded;
         } catch (OutOfMemoryError e) {
@@ -229,7 +240,7 @@ final class Node {
     }
 
     private void round() throws IOException {
-        Connection current = connection;
+        Connection current = newest;
         if (current != null && current.failure() == null) {
             try {
                 attend(current);
@@ -240,20 +251,34 @@ final class Node {
                 }
             }
         }
+        if (current != null) {
+            drain.begin(current);
+            newest = null;
+        }
+        attend(connect());
+    }
+
+    private Connection connect() throws IOException {
         Wire fresh = new Wire();
         wire = fresh;
+        boolean reached = false;
         try {
             if (closed) {
                 throw new ClosedChannelException();
             }
             long deadline = System.nanoTime() + timing.timeout();
             fresh.connect(server, deadline);
-            current = new Connection(fresh, Dialect.negotiate(fresh, deadline), timing);
-            attend(current);
-            connection = current;
+            reached = true;
+            Dialect dialect = Dialect.negotiate(fresh, deadline);
+            drain.finish(System.nanoTime() + timing.timeout());
+            newest = new Connection(fresh, dialect, timing);
+            return newest;
         } finally {
-            if (current == null || connection != current || current.failure() != null) {
+            if (newest == null) {
                 fresh.close();
+            }
+            if (!reached) {
+                drain.reset();
             }
         }
     }
@@ -265,6 +290,7 @@ final class Node {
         }
         seat.confirm(this, current);
         backlog.replay(this, current);
+        connection = current;
     }
 
     /** Returns the innermost message, as a sentence. */
@@ -295,6 +321,7 @@ final class Node {
         if (open != null) {
             open.close();
         }
+        drain.reset();
     }
 
     /** Only a name lookup can keep the keeper that long. */

@@ -8,6 +8,8 @@ import dev.flagstone.engine.Outcome;
 import dev.flagstone.transport.Call.Status;
 import java.lang.System.Logger.Level;
 import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
@@ -48,6 +50,10 @@ final class RemoteLease implements Lease {
     private long cas;
     private int renewals;
     private long renewedAt;
+
+    /** Whether the last renewal met another item, which the next must read first. */
+    private boolean displaced;
+
     private boolean found;
     private boolean written;
     private boolean closed;
@@ -69,7 +75,7 @@ final class RemoteLease implements Lease {
             horizon = entry.horizon;
             cas = entry.cas;
             renewedAt = System.nanoTime();
-            Call call = writeLock();
+            Call call = slot.attempt(lockCall());
             if (call.status == Status.DONE) {
                 state = State.HELD;
                 found = entry.live;
@@ -147,23 +153,63 @@ final class RemoteLease implements Lease {
         return Status.DONE;
     }
 
-    /** Called by the node's keeper, four times a lease or more. */
-    void renew() {
+    /** Renews the node's locks together. Its keeper calls this four times a lease or more. */
+    static void renew(Node node) {
+        long began = System.nanoTime();
+        List<RemoteLease> due = List.copyOf(node.leases);
+        while (!due.isEmpty() && System.nanoTime() - began < node.timing.lease() / 4) {
+            List<RemoteLease> leases = due;
+            List<RemoteLease> unfinished = new ArrayList<>();
+            long now = System.nanoTime();
+            try {
+                Bulk.run(
+                        leases.stream().map(lease -> lease.slot).toList(),
+                        (i, slot) -> leases.get(i).renewal(now),
+                        (i, slot, call) -> {
+                            if (!leases.get(i).afterRenewal(call, now)) {
+                                unfinished.add(leases.get(i));
+                            }
+                        },
+                        (slot, e) -> Node.LOG.log(Level.DEBUG, "Cannot renew a lock", e));
+            } catch (IllegalStateException closing) {
+                return;
+            }
+            due = unfinished;
+        }
+    }
+
+    /** The holder does not wait for this call. If it writes meanwhile, one of the two meets a conflict. */
+    private @Nullable Call renewal(long now) {
         if (!lock.tryLock()) {
-            return;
+            return null;
         }
         try {
-            long now = System.nanoTime();
-            if (now - renewedAt > slot.node.timing.lease() / 5) {
-                renewals++;
-                Call call = whileHeld(this::writeLock);
-                if (call != null && call.status == Status.DONE) {
-                    cas = call.answer;
-                    renewedAt = now;
-                }
+            if (state != State.HELD || now - renewedAt <= slot.node.timing.lease() / 5) {
+                return null;
             }
-        } catch (ServerException | IllegalStateException e) {
-            Node.LOG.log(Level.DEBUG, "Cannot renew a lock", e);
+            renewals++;
+            return displaced ? slot.newCall().read(new Item(), false) : lockCall();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Returns false if the renewal needs another call. */
+    private boolean afterRenewal(Call call, long sentAfter) {
+        if (!lock.tryLock()) {
+            return true;
+        }
+        try {
+            displaced = call.status == Status.CONFLICT;
+            if (state == State.HELD && call.into instanceof Item read) {
+                follow(new Entry(call, read, slot.node));
+                return false;
+            }
+            if (state == State.HELD && call.status == Status.DONE) {
+                cas = call.answer;
+                renewedAt = sentAfter;
+            }
+            return !displaced;
         } finally {
             lock.unlock();
         }
@@ -188,9 +234,10 @@ final class RemoteLease implements Lease {
         }
     }
 
-    private Call writeLock() {
+    private Call lockCall() {
         Draft draft = Draft.again(slot, seen(), value);
-        return slot.write(draft.lockedBy(token, renewals, (int) slot.node.timing.leaseMillis()), cas, horizon);
+        draft.lockedBy(token, renewals, (int) slot.node.timing.leaseMillis());
+        return (slot.layout.marker == null ? draft : draft.asOf(horizon)).swap(cas);
     }
 
     /** Makes a write that is conditional on {@link #cas}. Returns null if the lock has gone. */
@@ -200,16 +247,19 @@ final class RemoteLease implements Lease {
             if (call.status != Status.CONFLICT) {
                 return call;
             }
-            // A touch leaves the lock in a new item, and so does a renewal whose reply was lost.
-            Entry entry = slot.read(new Item(), false);
-            if (entry.envelope.holder == token) {
-                cas = entry.cas;
-                seen = entry.live && entry.deadline != seen().deadline ? entry : seen;
-            } else {
-                state = System.nanoTime() - renewedAt < slot.node.timing.lease() ? State.SUPERSEDED : State.LAPSED;
-            }
+            follow(slot.read(new Item(), false));
         }
         return null;
+    }
+
+    /** A touch leaves the lock in a new item, and so does a renewal whose reply has not been taken in. */
+    private void follow(Entry entry) {
+        if (entry.envelope.holder == token) {
+            cas = entry.cas;
+            seen = entry.live && entry.deadline != seen().deadline ? entry : seen;
+        } else {
+            state = System.nanoTime() - renewedAt < slot.node.timing.lease() ? State.SUPERSEDED : State.LAPSED;
+        }
     }
 
     private Entry seen() {

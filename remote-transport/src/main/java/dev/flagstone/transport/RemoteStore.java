@@ -12,6 +12,7 @@ import dev.flagstone.engine.Outcome;
 import dev.flagstone.engine.Store;
 import dev.flagstone.engine.Usage;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -110,7 +111,7 @@ final class RemoteStore implements Store {
     public Outcome touch(Key key, long version, long ttlMillis) {
         Slot slot = slot(key);
         try {
-            return slot.touch(version, ttlMillis);
+            return new Retiming(slot).touch(version, ttlMillis);
         } catch (ServerException e) {
             lose(slot, e);
             return Outcome.NOT_FOUND;
@@ -288,7 +289,11 @@ final class RemoteStore implements Store {
 
     private List<Slot> slots(List<Key> keys) {
         checkOpen();
-        return keys.stream().map(this::slot).toList();
+        List<Slot> slots = new ArrayList<>(keys.size());
+        for (Key key : keys) {
+            slots.add(slot(key));
+        }
+        return slots;
     }
 
     private List<Slot> slotsToWrite(List<Key> keys) {

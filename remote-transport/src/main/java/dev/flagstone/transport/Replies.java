@@ -27,6 +27,7 @@ final class Replies {
 
     private enum Step {
         MARKER,
+        CLOCK,
         READ,
         WRITE
     }
@@ -35,6 +36,9 @@ final class Replies {
     private final Buffer in;
     private final Dialect dialect;
     private Step step = Step.MARKER;
+
+    /** Stock memcached's Unix time just before the read in turn, or 0 if it has no room for the item that tells. */
+    private long serverSecond;
 
     // The line at the head of the input.
     private int lineEnd;
@@ -45,6 +49,7 @@ final class Replies {
     private long flags;
     private long ttl;
     private boolean isInvalidated;
+    private long expiry;
 
     Replies(Wire wire, Dialect dialect) {
         this.wire = wire;
@@ -56,6 +61,12 @@ final class Replies {
     boolean read(Call call) throws ProtocolException {
         if (step == Step.MARKER) {
             if (call.marker != null && !readMarker(call)) {
+                return false;
+            }
+            step = Step.CLOCK;
+        }
+        if (step == Step.CLOCK) {
+            if (call.wantsExpiry && !dialect.millis() && !readClock(call)) {
                 return false;
             }
             step = Step.READ;
@@ -89,6 +100,15 @@ final class Replies {
         return skipLine();
     }
 
+    private boolean readClock(Call call) throws ProtocolException {
+        if (!parseLine(call)) {
+            return false;
+        }
+        expect(code == HD || code == EN || code == SERVER_ERROR);
+        serverSecond = code == HD && ttl > 0 ? Requests.CLOCK_EXPIRY - ttl : 0;
+        return skipLine();
+    }
+
     private boolean readItem(Call call) throws ProtocolException {
         if (!parseLine(call)) {
             return false;
@@ -103,8 +123,15 @@ final class Replies {
         call.cas = cas;
         call.flags = (int) flags;
         call.isInvalidated = isInvalidated;
-        call.ttl = ttl == -1 ? Item.FOREVER : Math.min(ttl, Entry.MAX_TTL / dialect.tick()) * dialect.tick();
+        call.ttl = ttlMillis();
+        if (call.wantsExpiry && ttl >= 0) {
+            call.expiry = dialect.millis() ? Math.max(0, expiry) : serverSecond > 0 ? serverSecond + ttl : 0;
+        }
         return call.into == null ? skipLine() : readValue(call.into);
+    }
+
+    private long ttlMillis() {
+        return ttl == -1 ? Item.FOREVER : Math.min(ttl, Entry.MAX_TTL / dialect.tick()) * dialect.tick();
     }
 
     /** {@code VALUE key flags size cas}. If the line is that of a later key, or the end, this one has missed. */
@@ -159,6 +186,10 @@ final class Replies {
         if (code == HD) {
             expect(cas > 0 || call.write == Write.DELETE || call.write == Write.INVALIDATE);
             call.answer = cas;
+            if (call.write == Write.TOUCH) {
+                expect(ttl >= -1);
+                call.ttl = ttlMillis();
+            }
         } else if (code != SERVER_ERROR) {
             boolean conditional = call.write != Write.SET || call.expectedCas != 0;
             expect(call.write == Write.TOUCH ? code == EN : conditional && (code == NF || code == NS || code == EX));
@@ -211,10 +242,12 @@ final class Replies {
         flags = ABSENT;
         ttl = ABSENT;
         isInvalidated = false;
+        expiry = ABSENT;
         long opaque = ABSENT;
         while (at < lineEnd) {
             expect(array[at++] == ' ');
             switch (at < lineEnd ? array[at++] : ' ') {
+                case 'a' -> expiry = number();
                 case 'c' -> cas = number();
                 case 'f' -> flags = number();
                 case 't', 'd' -> ttl = number();

@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes calls as meta commands. Each command has exactly one reply, which {@link Replies} reads. */
 final class Requests {
+    /** The Unix time at which the item {@code ~~clock} expires. The time that it has left tells stock memcached's. */
+    static final long CLOCK_EXPIRY = Integer.MAX_VALUE;
+
     /** memcached takes a longer time for a Unix time. */
     private static final long MAX_RELATIVE_SECONDS = 30 * 24 * 60 * 60;
 
@@ -18,6 +21,7 @@ final class Requests {
 
     private final Buffer out;
     private final boolean millis;
+    private final boolean deadlines;
     private final InstantSource wallClock;
     private final List<Call> markerReaders = new ArrayList<>();
     private int opaque;
@@ -28,6 +32,7 @@ final class Requests {
         this.out = out;
         this.wallClock = wallClock;
         this.millis = dialect.millis();
+        this.deadlines = dialect.deadlines();
     }
 
     /**
@@ -47,16 +52,17 @@ final class Requests {
         if (call.marker != null) {
             readMarker(call, call.marker);
         }
-        if (call.inBulk && !millis) {
+        if (call.inBulk) {
             list(call);
             return;
         }
         endList();
         if (call.reads) {
-            if (batchBegan == 0) {
-                batchBegan = wallClock.millis();
+            if (call.wantsExpiry && !millis) {
+                out.put("mg ~~clock N").decimal(CLOCK_EXPIRY).put(" t");
+                endLine();
             }
-            call.askedAt = batchBegan;
+            noteTime(call);
             out.put("mg ").put(call.key);
             if (call.createFor >= 0) {
                 out.put(" N").decimal(call.createFor);
@@ -65,6 +71,9 @@ final class Requests {
                 out.put(" T").decimal(call.createFor);
             }
             out.put(millis ? " c f d" : " c f t");
+            if (call.wantsExpiry && deadlines) {
+                out.put(" a");
+            }
             if (call.into != null) {
                 out.put(" v");
             }
@@ -83,7 +92,14 @@ final class Requests {
         }
     }
 
-    /** memcached serves the keys of one {@code gets} twice as fast as a meta command for each. */
+    private void noteTime(Call call) {
+        if (batchBegan == 0) {
+            batchBegan = wallClock.millis();
+        }
+        call.askedAt = batchBegan;
+    }
+
+    /** A server serves the keys of one {@code gets} twice as fast as a meta command for each. */
     private void list(Call call) {
         out.put(lastListed == null ? "gets " : " ").put(call.key);
         call.listed = true;
@@ -117,7 +133,9 @@ final class Requests {
         if (call.newFlags != 0) {
             out.put(" F").decimal(Integer.toUnsignedLong(call.newFlags));
         }
-        if (call.newTtl != Item.FOREVER) {
+        if (call.newExpiry != 0) {
+            out.put(millis ? " A" : " T").decimal(call.newExpiry);
+        } else if (call.newTtl != Item.FOREVER) {
             ttl(call.newTtl);
         }
         compare(call);
@@ -135,8 +153,10 @@ final class Requests {
         endLine();
     }
 
+    /** Flags act in their order, so the reply tells the time that the item had before. */
     private void touch(Call call) {
-        out.put("mg ").put(call.key).put(" c");
+        noteTime(call);
+        out.put("mg ").put(call.key).put(millis ? " c d" : " c t");
         ttl(call.newTtl);
         endLine();
     }

@@ -44,8 +44,15 @@ final class Slot {
         return new Call(name, layout.marker);
     }
 
+    /** Returns a read whose deadline a write may keep. */
+    private Call inspect(@Nullable Item into, boolean countsAsUse) {
+        Call call = newCall().read(into, countsAsUse);
+        call.wantsExpiry = layout.shared;
+        return call;
+    }
+
     Entry read(Item into, boolean countsAsUse) {
-        return new Entry(node.call(newCall().read(into, countsAsUse)), into, node);
+        return new Entry(node.call(inspect(into, countsAsUse)), into, node);
     }
 
     /** Returns whether a call that read the value {@code into} found the key, and if so completes the item. */
@@ -63,7 +70,7 @@ final class Slot {
 
     /** Fetches the value {@code into} only if there is an envelope to open. */
     Entry look(Item into) {
-        Call header = node.call(newCall().read(null, false));
+        Call header = node.call(inspect(null, false));
         return header.cas != 0 && Envelope.isSealed(header.flags) ? read(into, false) : new Entry(header, into, node);
     }
 
@@ -73,7 +80,9 @@ final class Slot {
     }
 
     Call set(Item item) {
-        return Draft.of(this, item, null).set().read(null, false);
+        Call call = Draft.of(this, item, null).set().read(null, false);
+        call.wantsExpiry = layout.shared && item.updateTtl() == Item.KEEP_TTL;
+        return call;
     }
 
     /** The old item's header tells only nearly whether it was live: its envelope would cost the whole value. */
@@ -85,15 +94,7 @@ final class Slot {
         }
         item.version(call.answer);
         if (replaced && call.ttl != Item.FOREVER && item.updateTtl() == Item.KEEP_TTL) {
-            long slack = (fields & Envelope.LOCK) != 0 ? node.timing.leaseMillis() : 0;
-            long left =
-                    call.ttl - (Envelope.isSealed(call.flags) ? node.dialect().atLeast(slack) : 0);
-            left -= node.dialect().millis() ? 0 : 1000;
-            replaced = left > 0;
-            if (replaced) {
-                Call amended = write(Draft.of(this, item, null).livingFor(left), call.answer, call.horizon);
-                item.version(amended.status == Status.DONE ? amended.answer : call.answer);
-            }
+            new Retiming(this).inherit(call, item);
         }
         return replaced ? Outcome.UPDATED : Outcome.CREATED;
     }
@@ -163,60 +164,6 @@ final class Slot {
         return attempt(call);
     }
 
-    Outcome touch(long version, long ttl) {
-        Item value = new Item();
-        Entry seen = look(value);
-        boolean whole = false;
-        while (seen.live && !differs(seen, version)) {
-            Envelope envelope = seen.envelope;
-            long limit = envelope.limit == Item.FOREVER ? Item.FOREVER : envelope.limit - seen.readAt;
-            long wanted = Math.min(ttl, limit);
-            Dialect dialect = node.dialect();
-            boolean plain = envelope.deadline == Item.FOREVER && !seen.isLocked();
-            if (plain && wanted <= 0) {
-                if (delete(seen.cas).status == Status.DONE) {
-                    return Outcome.UPDATED;
-                }
-            } else if (plain && !whole && dialect.keeps(wanted)) {
-                if (retime(seen.cas, wanted == Item.FOREVER ? wanted : dialect.atMost(Entry.after(0, wanted)))) {
-                    return Outcome.UPDATED;
-                }
-            } else if (whole) {
-                Draft draft = Draft.again(this, seen, value).livingFor(ttl);
-                draft.lockedBy(envelope.holder, envelope.renewals, envelope.leaseMillis);
-                Status status = write(draft, seen.cas, seen.horizon).status;
-                if (status != Status.CONFLICT) {
-                    return status == Status.DONE ? Outcome.UPDATED : refusal(status);
-                }
-            }
-            seen = read(value, false);
-            whole = true;
-        }
-        return seen.live ? Outcome.EXISTS : Outcome.NOT_FOUND;
-    }
-
-    /**
-     * Returns whether the item with this version got the time to live. The protocol has no conditional touch, so a newer
-     * item may get it instead. That one is given back the time that it had just before.
-     */
-    private boolean retime(long cas, long ttl) {
-        Call call = sendTouch(ttl);
-        if (call.cas != 0 && call.cas != cas && call.answer == call.cas) {
-            // Only once: on a key that is written all the time, each repair would call for the next.
-            sendTouch(
-                    call.ttl == Item.FOREVER
-                            ? call.ttl
-                            : call.ttl - node.dialect().tick());
-        }
-        return call.answer == cas;
-    }
-
-    private Call sendTouch(long ttl) {
-        Call call = new Call(name, null).read(null, false).write(Write.TOUCH);
-        call.newTtl = ttl;
-        return node.call(call);
-    }
-
     /**
      * Writes what was decided from a read at this horizon. A clear since then must take the new item too, though its
      * version is higher. A stamp sees to that; where other clients need the bare value, a look before and after does.
@@ -236,7 +183,7 @@ final class Slot {
     }
 
     /** Makes a conditional write, and keeps the loop around it from being endless. */
-    private Call attempt(Call write) {
+    Call attempt(Call write) {
         Call call = node.call(write);
         conflicts = call.status == Status.CONFLICT ? conflicts + 1 : 0;
         if (conflicts >= MAX_CONFLICTS) {
@@ -254,7 +201,7 @@ final class Slot {
         return mode == Mode.REPLACE || version != Store.ANY_VERSION;
     }
 
-    private static boolean differs(Entry seen, long version) {
+    static boolean differs(Entry seen, long version) {
         return version != Store.ANY_VERSION && version != seen.version();
     }
 

@@ -55,7 +55,7 @@ final class Wire implements AutoCloseable {
         channel.setOption(StandardSocketOptions.SO_LINGER, 0);
         channel.connect(address);
         while (!channel.finishConnect()) {
-            await(SelectionKey.OP_CONNECT, deadline);
+            await(SelectionKey.OP_CONNECT, deadline, deadline);
         }
     }
 
@@ -86,24 +86,47 @@ final class Wire implements AutoCloseable {
 
     /** Waits until there may be something to receive or to send. */
     void await(long deadline) throws IOException {
-        await(out.isEmpty() ? SelectionKey.OP_READ : SelectionKey.OP_READ | SelectionKey.OP_WRITE, deadline);
+        await(deadline, deadline);
     }
 
-    private void await(int operations, long deadline) throws IOException {
-        long left = deadline - System.nanoTime();
+    /** Likewise, but returns at {@code until} if that comes first. */
+    void await(long deadline, long until) throws IOException {
+        await(out.isEmpty() ? SelectionKey.OP_READ : SelectionKey.OP_READ | SelectionKey.OP_WRITE, deadline, until);
+    }
+
+    private void await(int operations, long deadline, long until) throws IOException {
+        long now = System.nanoTime();
+        long left = deadline - now;
         if (left <= 0) {
             throw new SocketTimeoutException("It did not answer in time");
         }
         boolean interrupted = Thread.interrupted();
         try {
             channel.register(selector, operations);
-            selector.select(ready -> {}, TimeUnit.NANOSECONDS.toMillis(left) + 1);
+            selector.select(ready -> {}, TimeUnit.NANOSECONDS.toMillis(Math.max(0, Math.min(left, until - now))) + 1);
         } catch (ClosedSelectorException | CancelledKeyException e) {
             throw new ClosedChannelException();
         } finally {
             if (interrupted) {
                 Thread.currentThread().interrupt();
             }
+        }
+    }
+
+    /** Tells the server that nothing more will come, and returns whether it closes its side by the deadline. */
+    boolean drain(long deadline) {
+        try {
+            out.skip(out.size());
+            channel.shutdownOutput();
+            do {
+                in.skip(in.size());
+                if (!receive()) {
+                    await(deadline);
+                }
+            } while (deadline - System.nanoTime() > 0);
+            return false;
+        } catch (IOException e) {
+            return !(e instanceof SocketTimeoutException);
         }
     }
 

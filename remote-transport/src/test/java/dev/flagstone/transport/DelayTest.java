@@ -67,7 +67,7 @@ class DelayTest extends Rig {
     void aTouchLeavesANewerValueItsOwnDeadline() {
         Item old = item("old", 100);
         store.put(key("k"), old);
-        before("mg c:k c U", () -> other.put(key("k"), item("new", 100)));
+        before(" U5000 ", () -> other.put(key("k"), item("new", 100)));
 
         assertThat(store.touch(key("k"), old.version(), 5_000)).isEqualTo(Outcome.EXISTS);
 
@@ -78,10 +78,39 @@ class DelayTest extends Rig {
     }
 
     @Test
+    void aTouchLeavesAValueThatCameTheInstantBeforeItsOwnDeadline() {
+        Item old = item("old", 100);
+        store.put(key("k"), old);
+        link.onRequest = request -> request.replaceFirst("mg c:k .*U5000 ", "ms c:k 3 U100 q\r\nnew\r\n$0");
+
+        assertThat(store.touch(key("k"), old.version(), 5_000)).isEqualTo(Outcome.EXISTS);
+
+        assertThat(get(store, "k")).isEqualTo("new");
+        clock.advance(100);
+        assertThat(get(store, "k")).isNull();
+    }
+
+    @Test
+    void givingAValueBackItsDeadlineSparesAThird() {
+        Item old = item("old", 100);
+        store.put(key("k"), old);
+        before(" U5000 ", () -> {
+            other.put(key("k"), item("new", 950));
+            before(" U9", () -> other.put(key("k"), item("third", 100)));
+        });
+
+        assertThat(store.touch(key("k"), old.version(), 5_000)).isEqualTo(Outcome.EXISTS);
+
+        assertThat(get(store, "k")).isEqualTo("third");
+        clock.advance(100);
+        assertThat(get(store, "k")).isNull();
+    }
+
+    @Test
     void aTouchDoesNotCutShortALockThatCameBetween() {
         store.put(key("k"), item("old"));
         AtomicReference<Lease> taken = new AtomicReference<>();
-        before("mg c:k c U", () -> taken.set(other.lock(key("k"), null)));
+        before(" U50 ", () -> taken.set(other.lock(key("k"), null)));
 
         assertThat(store.touch(key("k"), ANY_VERSION, 50)).isEqualTo(Outcome.UPDATED);
 

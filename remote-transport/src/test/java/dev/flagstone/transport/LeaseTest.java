@@ -7,6 +7,7 @@ import static dev.flagstone.engine.Fixtures.key;
 import static dev.flagstone.engine.Fixtures.text;
 import static dev.flagstone.engine.Fixtures.untilParked;
 import static dev.flagstone.engine.Store.ANY_VERSION;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
@@ -18,7 +19,10 @@ import dev.flagstone.engine.Outcome;
 import dev.flagstone.engine.Store;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -81,6 +85,45 @@ class LeaseTest extends Rig {
         }
         assertThat(add.join()).isEqualTo(Outcome.EXISTS);
         assertThat(get(other, "k")).isEqualTo("loaded");
+    }
+
+    @Test
+    void aThousandLocksAreRenewedInAFewRoundTripsAlsoAfterATouch() {
+        Backend server = start("flagstone");
+        Link link = own(new Link(server));
+        Store store = open(fleet(link.address()).lease(SHORT.multipliedBy(5)));
+        Store other = open(fleet(server.address()));
+        IntStream.range(0, 100).forEach(i -> other.put(key(i), item("old")));
+        List<Lease> leases = IntStream.range(0, 1_000)
+                .mapToObj(i -> own(store.lock(key(i), null)))
+                .toList();
+        IntStream.range(0, 100).forEach(i -> other.touch(key(i), ANY_VERSION, 600_000));
+        other.delete(key(999));
+        AtomicInteger sends = new AtomicInteger();
+        link.onRequest = request -> {
+            sends.incrementAndGet();
+            return request;
+        };
+
+        for (int round = 0; round < 3; round++) {
+            String[] before = versions(server);
+            await(() -> {
+                String[] now = versions(server);
+                return IntStream.range(0, 999).noneMatch(i -> now[i].equals(before[i]));
+            });
+        }
+
+        assertThat(sends).hasValueLessThan(200);
+        leases.forEach(lease -> lease.put(item("new")));
+        assertThat(IntStream.range(0, 1_000).filter(i -> "new".equals(get(other, i))))
+                .hasSize(999);
+    }
+
+    private static String[] versions(Backend server) {
+        return server.ask(IntStream.range(0, 999)
+                        .mapToObj(i -> "mg c:" + i + " c")
+                        .collect(joining("\r\n")))
+                .split("\r\n", -1);
     }
 
     @Test

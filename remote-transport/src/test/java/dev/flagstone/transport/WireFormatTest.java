@@ -110,8 +110,7 @@ class WireFormatTest extends Rig {
                 mg ~~47DEQpj8:c: c N0
                 mg c:k c f d v
                 mg ~~47DEQpj8:c: c N0
-                mg c:k c f d v
-                mg c:x c f d v
+                gets c:k c:x
                 mg ~~47DEQpj8:c: c N0
                 mg c:k c f d v u
                 md c:k
@@ -132,7 +131,7 @@ class WireFormatTest extends Rig {
         store.clear();
         return link.requests
                 .toString()
-                .replaceAll("flagstone\r\n|mg ~~(claim|history).*\r\n|ms ~~claim.*\r\n.*\r\n", "")
+                .replaceAll("flagstone\r\n|mg ~~(claim|history).*\r\n", "")
                 .replaceAll("( O[0-9]+)?\r\n", "\n");
     }
 

@@ -30,7 +30,7 @@ final class Cache implements AutoCloseable {
         this.clock = clock;
         this.start = clock.nanos();
         this.tallies = Stream.generate(Tally::new).limit(options.threads).toList();
-        SlabMemory.Builder builder = SlabMemory.builder(options.memoryBytes()).clock(clock::nanos);
+        SlabMemory.Builder builder = SlabMemory.builder(options.memoryBytes()).clock(() -> millis() * 1_000_000);
         if (options.growthFactor != null) {
             builder.growthFactor(options.growthFactor);
         }
@@ -82,6 +82,18 @@ final class Cache implements AutoCloseable {
         return at == NEVER
                 ? ttl
                 : Math.min(ttl, Math.max(0, TimeUnit.NANOSECONDS.toMillis(at - (clock.nanos() - start))));
+    }
+
+    /** Returns the time in which the flags {@code a} and {@code A} state a deadline. The store ticks with it. */
+    long millis() {
+        return (clock.nanos() - start) / 1_000_000;
+    }
+
+    /** The store counts a time to live from its own look at the clock, which may be a tick after {@code since}. */
+    void meet(long deadline, long since, Key key, long version) {
+        for (long seen = since, now; (now = millis()) != seen; seen = now) {
+            store.touch(key, version, Math.max(0, deadline - now));
+        }
     }
 
     long uptimeSeconds() {

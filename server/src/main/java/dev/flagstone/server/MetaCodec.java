@@ -61,6 +61,7 @@ final class MetaCodec {
 
     private void get() {
         Reads reads = worker.reads;
+        long before = flags.has('a') ? worker.node.cache.millis() : 0;
         if (!worker.gate.fetch(reads)) {
             if (!flags.has('q')) {
                 out.put(EN);
@@ -78,6 +79,7 @@ final class MetaCodec {
             char flag = line.charAt(word, 0);
             ttl = ttlAfter(flag, ttl, reads.created);
             switch (flag) {
+                case 'a' -> flag(flag).signed(ttl == Item.FOREVER ? -1 : before + ttl);
                 case 'c' -> flag(flag).decimal(entry.cas);
                 case 'd' -> flag(flag).signed(Millis.left(ttl));
                 case 'f' -> flag(flag).decimal(Integer.toUnsignedLong(item.flags()));
@@ -121,11 +123,25 @@ final class MetaCodec {
         } else if (!line.blockEndsWell(in, length)) {
             out.put(Replies.BAD_CHUNK);
         } else {
-            stored(worker.writes.store(storage, request, in.array, in.position + line.size, (int) length));
+            stored(write(storage, in, (int) length));
         }
         worker.tally.count(Counter.CMD_META);
         line.skipWithBlock(in, length);
         return Step.SERVED;
+    }
+
+    private Status write(Storage storage, Input in, int length) {
+        if (!flags.has('A')) {
+            return worker.writes.store(storage, request, in.array, in.position + line.size, length);
+        }
+        Cache cache = worker.node.cache;
+        long now = cache.millis();
+        request.ttl = Math.max(0, flags.deadline - now);
+        Status status = worker.writes.store(storage, request, in.array, in.position + line.size, length);
+        if (status == Status.OK && storage != Storage.APPEND && storage != Storage.PREPEND) {
+            cache.meet(flags.deadline, now, request.key, request.value.item.version());
+        }
+        return status;
     }
 
     private @Nullable Storage storage() {

@@ -26,6 +26,9 @@ final class MetaFlags {
     /** What {@code N} asked for, which a later {@code T} may overrule in the request. */
     long ttlOfN;
 
+    /** The number after {@code A}. */
+    long deadline;
+
     boolean opaqueTooLong;
 
     private final Line line;
@@ -91,6 +94,10 @@ final class MetaFlags {
                 request.ttl = Millis.ttl(line, word);
                 return request.ttl == Request.UNSET ? BAD_TOKEN : null;
             }
+            case 'A' -> {
+                deadline = Millis.ttl(line, word);
+                return deadline == Request.UNSET ? BAD_TOKEN : null;
+            }
             case 'C', 'E', 'J', 'D' -> {
                 return readNumber(flag, word);
             }
@@ -113,7 +120,7 @@ final class MetaFlags {
             case 'u' -> request.unobserved = true;
             case 'h', 'l' -> request.wantsHistory = true;
             // These shape the reply, but for P and L, which are hints to a proxy.
-            case 'c', 'd', 'f', 'k', 'q', 's', 't', 'v', 'P', 'L' -> {}
+            case 'a', 'c', 'd', 'f', 'k', 'q', 's', 't', 'v', 'P', 'L' -> {}
             default -> {
                 return UNKNOWN;
             }

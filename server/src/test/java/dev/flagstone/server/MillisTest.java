@@ -20,7 +20,7 @@ class MillisTest {
     @Test
     void theServerTellsItsTime() throws IOException {
         servers.clock.advance(Duration.ofMillis(7));
-        client.expect("flagstone", "FLAGSTONE millis=1800000000007");
+        client.expect("flagstone", "FLAGSTONE millis=1800000000007 deadlines");
     }
 
     @Test
@@ -30,6 +30,15 @@ class MillisTest {
         client.expect("mg k d|mg k U20 d", "HD d1|HD d20");
         servers.clock.advance(Duration.ofMillis(20));
         client.expect("mg k d", "EN");
+    }
+
+    @Test
+    void aDeadlineThatWasReadCanBeWrittenBackLater() throws IOException {
+        servers.clock.advance(Duration.ofMillis(7));
+        client.expect("ms k 1 U1500|v|mg k a", "HD|HD a1507");
+        servers.clock.advance(Duration.ofMillis(500));
+        client.expect("ms k 1 A1507|w|mg k a d", "HD|HD a1507 d1000");
+        client.expect("ms k 1 A507|w|mg k a|ms k 1|v|mg k a", "HD|EN|HD|HD a-1");
     }
 
     @Test
