@@ -7,6 +7,8 @@ import dev.flagstone.benchmarks.report.Table;
 import dev.flagstone.benchmarks.server.Server;
 import dev.flagstone.benchmarks.workload.Keys;
 import dev.flagstone.benchmarks.workload.Values;
+import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -35,6 +37,8 @@ public final class RemoteCommand implements Callable<Integer> {
     private static final int SERVER_MEGABYTES = 512;
     private static final double CLEAR_TARGET_MILLIS = 50;
     private static final int SMALL_CACHE = 1_000;
+    private static final double WARM_UP_STEP_SECONDS = 0.25;
+    private static final int QUIET_STEPS = 4;
 
     @Option(
             names = "--memcached",
@@ -64,8 +68,8 @@ public final class RemoteCommand implements Callable<Integer> {
     @Option(names = "--threads", split = ",", paramLabel = "N", description = "Numbers of callers (${DEFAULT-VALUE}).")
     List<Integer> threadCounts = List.of(1, 32);
 
-    @Option(names = "--warmup", paramLabel = "SECONDS", description = "Of each client in each row (${DEFAULT-VALUE}).")
-    double warmUpSeconds = 1.5;
+    @Option(names = "--warmup", paramLabel = "SECONDS", description = "Of each client in each row, at most (${DEFAULT-VALUE}).")
+    double warmUpSeconds = 10;
 
     @Option(names = "--seconds", paramLabel = "SECONDS", description = "The length of each sample (${DEFAULT-VALUE}).")
     double sampleSeconds = 0.4;
@@ -136,9 +140,7 @@ public final class RemoteCommand implements Callable<Integer> {
                 traffic.put(peer, new Traffic(peer, client, values));
             }
             for (Operation operation : operations) {
-                // The crowd goes first, since it warms a client up sooner.
-                for (int i = threadCounts.size() - 1; i >= 0; i--) {
-                    int threads = threadCounts.get(i);
+                for (int threads : threadCounts) {
                     command.commandLine()
                             .getErr()
                             .println("Timing " + operation + " of " + values + " with " + threads);
@@ -156,7 +158,7 @@ public final class RemoteCommand implements Callable<Integer> {
             Map<Peer, Traffic> traffic, Operation operation, int threads, ExecutorService pool) throws Exception {
         Map<Peer, double[]> rates = new EnumMap<>(Peer.class);
         for (Traffic each : traffic.values()) {
-            each.time(operation, threads, duration(warmUpSeconds), pool);
+            warmUp(each, operation, threads, pool);
         }
         for (int round = 0; round < rounds; round++) {
             for (var each : traffic.entrySet()) {
@@ -165,6 +167,19 @@ public final class RemoteCommand implements Callable<Integer> {
             }
         }
         return rates;
+    }
+
+    /** Ends when the JIT compiler has come to rest. A crowd of callers on few cores starves it for seconds. */
+    private void warmUp(Traffic traffic, Operation operation, int threads, ExecutorService pool) throws Exception {
+        CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
+        Duration step = duration(Math.min(WARM_UP_STEP_SECONDS, warmUpSeconds));
+        int quietSteps = 0;
+        for (double spent = 0; spent < warmUpSeconds && quietSteps < QUIET_STEPS; spent += WARM_UP_STEP_SECONDS) {
+            long before = compiler.getTotalCompilationTime();
+            traffic.time(operation, threads, step, pool);
+            boolean quiet = compiler.getTotalCompilationTime() - before <= step.toMillis() / 20;
+            quietSteps = quiet ? quietSteps + 1 : 0;
+        }
     }
 
     private String timeClear(Server server) {
