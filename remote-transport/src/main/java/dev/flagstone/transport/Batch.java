@@ -2,7 +2,7 @@ package dev.flagstone.transport;
 
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -141,7 +141,7 @@ final class Batch {
 
     private List<Call> repeat() {
         mayRepeat = false;
-        repetitions = new IdentityHashMap<>();
+        repetitions = new HashMap<>();
         return calls.stream()
                 .filter(call -> call.failure != null && call.isHarmless())
                 .map(call -> repetitions.computeIfAbsent(call, Call::again))
