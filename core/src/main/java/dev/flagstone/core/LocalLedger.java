@@ -49,6 +49,7 @@ public final class LocalLedger implements Ledger {
     }
 
     private final class Common implements Place {
+        @SuppressWarnings("ArrayRecordComponent") // Never compared.
         private record Content(byte[] bytes, long version) {}
 
         private volatile Content content = new Content(new byte[0], FIRST_VERSION);
