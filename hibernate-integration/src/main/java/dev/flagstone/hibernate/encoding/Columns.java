@@ -89,11 +89,7 @@ final class Columns {
     }
 
     private JavaType<?> javaType(String name) {
-        JavaType<?> type = types.getJavaTypeRegistry().findDescriptor(classes.computeIfAbsent(name, objects::resolve));
-        if (type == null) {
-            throw new CodecException("this JVM has no JavaType for " + name + " yet.");
-        }
-        return type;
+        return types.getJavaTypeRegistry().resolveDescriptor(classes.computeIfAbsent(name, objects::resolve));
     }
 
     /** Those that are made for each column, such as an array's, are not registered. */

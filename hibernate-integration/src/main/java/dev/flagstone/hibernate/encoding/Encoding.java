@@ -24,20 +24,16 @@ public interface Encoding {
     long fingerprint();
 
     /**
-     * Appends the state.
+     * Appends the state, and which of the keys that share a record it belongs to.
      *
      * @throws CodecException if it cannot be encoded
      */
-    void write(Object state, Item into);
-
-    /** As {@link #write(Object, Item)}, and says which of the keys that share a record the state belongs to. */
     void write(byte[] key, Object state, Item into);
 
-    /** Returns the state, or null if it is corrupt or names a class that is not allowed. Logs each cause once. */
-    @Nullable
-    Object read(byte[] array, int from, int to);
-
-    /** Reads what {@link #write(byte[], Object, Item)} wrote. Also returns null if that was for another key. */
+    /**
+     * Returns the state, or null if it is another key's. Also returns null if it is corrupt or names a class that is not
+     * allowed, and logs each such cause once.
+     */
     @Nullable
     Object read(byte[] key, byte[] array, int from, int to);
 }

@@ -41,7 +41,11 @@ public final class Encodings {
         }
         Survey survey = new Survey(factory);
         hierarchy.forEach(survey::entity);
-        return encoding(name, () -> ids.of(root.getIdentifierType()), new Layout.Entity(hierarchy), survey);
+        return encoding(
+                name,
+                () -> ids.of(root.getIdentifierType(), root.getIdentifierMapping()),
+                new Layout.Entity(hierarchy),
+                survey);
     }
 
     /**
@@ -53,7 +57,7 @@ public final class Encodings {
         return encoding(
                 "the natural id of " + root.getEntityName(),
                 () -> ids.ofNaturalId(root),
-                new Layout.Resolution(root.getIdentifierType(), factory),
+                new Layout.Resolution(root),
                 new Survey(factory).naturalId(root));
     }
 
@@ -66,7 +70,9 @@ public final class Encodings {
     public Encoding collection(CollectionPersister role) {
         return encoding(
                 "the collection " + role.getRole(),
-                () -> ids.of(role.getKeyType()),
+                () -> ids.of(
+                        role.getKeyType(),
+                        role.getAttributeMapping().getKeyDescriptor().getKeyPart()),
                 new Layout.Collection(role),
                 new Survey(factory).collection(role));
     }

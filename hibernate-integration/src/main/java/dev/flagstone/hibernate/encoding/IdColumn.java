@@ -82,7 +82,7 @@ final class IdColumn implements IdKeys.Part {
 
     @Override
     @SuppressWarnings("EnumOrdinal") // It is what the column holds.
-    public void add(@Nullable Object id, KeyText key) {
+    public void add(@Nullable Object id, List<@Nullable Object> columns) {
         Object value = id;
         if (value != null && !javaClass.isInstance(value) && !(numeric && isExact(value))) {
             value = javaType.wrap(value, options);
@@ -91,10 +91,9 @@ final class IdColumn implements IdKeys.Part {
             value = converter.toRelationalValue(value);
         }
         if (value instanceof Enum<?> constant) {
-            key.column(ordinal ? constant.ordinal() : constant.name());
-        } else if (!key.column(value)) {
-            addBound(value, key);
+            value = ordinal ? constant.ordinal() : constant.name();
         }
+        columns.add(KeyText.knows(value) ? value : bound(value));
     }
 
     /** A floating-point number has a text of its own, so it is converted to or from the id's type first. */
@@ -105,7 +104,7 @@ final class IdColumn implements IdKeys.Part {
                 && javaClass != Float.class;
     }
 
-    private void addBound(@Nullable Object value, KeyText key) {
+    private @Nullable Object bound(@Nullable Object value) {
         List<Object[]> calls = new ArrayList<>(1);
         PreparedStatement statement = proxy(PreparedStatement.class, (self, method, arguments) -> {
             if (!method.getName().startsWith("set") || method.getParameterCount() < 2) {
@@ -119,29 +118,26 @@ final class IdColumn implements IdKeys.Part {
         } catch (SQLException e) {
             throw new CodecException("a " + javaClass.getTypeName() + " could not be bound.", e);
         }
-        if (calls.size() != 1 || !addArgument(calls.get(0), key)) {
-            throw noCanonicalForm(javaClass.getTypeName());
+        if (calls.size() == 1 && calls.get(0)[1] instanceof Date date) {
+            return local(date, calls.get(0));
         }
+        if (calls.size() == 1 && KeyText.knows(calls.get(0)[1])) {
+            return calls.get(0)[1];
+        }
+        throw noCanonicalForm(javaClass.getTypeName());
     }
 
     @SuppressWarnings("JavaUtilDate")
-    private static boolean addArgument(Object[] call, KeyText key) {
-        if (!(call[1] instanceof Date date)) {
-            return key.column(call[1]);
-        }
+    private static Object local(Date date, Object[] call) {
         ZoneId zone = call[call.length - 1] instanceof Calendar calendar
                 ? calendar.getTimeZone().toZoneId()
                 : ZoneId.systemDefault();
         Instant moment = date instanceof Timestamp time ? time.toInstant() : Instant.ofEpochMilli(date.getTime());
         LocalDateTime local = LocalDateTime.ofInstant(moment, zone);
         if (date instanceof java.sql.Date) {
-            return key.column(local.toLocalDate());
+            return local.toLocalDate();
         }
-        if (date instanceof Time) {
-            return key.column(local.toLocalTime());
-        }
-        key.column(local, moment);
-        return true;
+        return date instanceof Time ? local.toLocalTime() : new KeyText.LocalMoment(local, moment);
     }
 
     private static <T> T proxy(Class<T> type, InvocationHandler handler) {

@@ -1,10 +1,15 @@
 package dev.flagstone.hibernate.encoding;
 
 import dev.flagstone.core.codec.CodecException;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
+import org.hibernate.metamodel.mapping.ModelPart;
 import org.hibernate.metamodel.mapping.SingularAttributeMapping;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.proxy.HibernateProxy;
@@ -22,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class IdKeys {
     /** Adds the columns of one value. */
     interface Part {
-        void add(@Nullable Object value, KeyText key);
+        void add(@Nullable Object value, List<@Nullable Object> columns);
     }
 
     private final SessionFactoryImplementor factory;
@@ -32,8 +37,8 @@ final class IdKeys {
     }
 
     /** @throws CodecException if the type has no canonical form */
-    Keys of(Type type) {
-        return keys(part(type));
+    Keys of(Type type, ModelPart mapping) {
+        return keys(part(type), List.of(mapping));
     }
 
     /** Hibernate passes a natural id as an array, as a map by attribute, or, if it is simple, as it is. */
@@ -45,31 +50,49 @@ final class IdKeys {
         Part[] parts = attributes.stream()
                 .map(attribute -> part(entity.getPropertyTypes()[attribute.getStateArrayPosition()]))
                 .toArray(Part[]::new);
-        return keys((value, key) -> {
-            for (int i = 0; i < parts.length; i++) {
-                if (value instanceof Object[] values && values.length == parts.length) {
-                    parts[i].add(values[i], key);
-                } else if (value instanceof Map<?, ?> values && values.containsKey(names.get(i))) {
-                    parts[i].add(values.get(names.get(i)), key);
-                } else if (parts.length == 1 || value == null) {
-                    parts[i].add(value, key);
-                } else {
-                    throw new CodecException("it needs a value for each of " + names + ".");
-                }
-            }
-        });
+        return keys(
+                (value, columns) -> {
+                    for (int i = 0; i < parts.length; i++) {
+                        if (value instanceof Object[] values && values.length == parts.length) {
+                            parts[i].add(values[i], columns);
+                        } else if (value instanceof Map<?, ?> values && values.containsKey(names.get(i))) {
+                            parts[i].add(values.get(names.get(i)), columns);
+                        } else if (parts.length == 1 || value == null) {
+                            parts[i].add(value, columns);
+                        } else {
+                            throw new CodecException("it needs a value for each of " + names + ".");
+                        }
+                    }
+                },
+                attributes);
     }
 
-    private static Keys keys(Part part) {
+    /** Columns go by their names, so that a deployment that renames an attribute still invalidates the other's rows. */
+    private static Keys keys(Part part, List<? extends ModelPart> mappings) {
+        List<String> names = new ArrayList<>();
+        for (ModelPart mapping : mappings) {
+            mapping.forEachSelectable(
+                    (index, column) -> names.add(column.getSelectionExpression().toLowerCase(Locale.ROOT)));
+        }
+        int[] order = IntStream.range(0, names.size())
+                .boxed()
+                .sorted(Comparator.comparing(names::get))
+                .mapToInt(Integer::intValue)
+                .toArray();
         return (id, tenant, session) -> {
-            KeyText key = new KeyText();
-            part.add(id, key);
-            key.tenant(tenant);
-            if (key.beginSpelling()) {
-                part.add(id, key);
-            }
-            return key.toBytes();
+            List<@Nullable Object> columns = new ArrayList<>(order.length);
+            part.add(id, columns);
+            return KeyText.of(
+                    order.length > 1 && order.length == columns.size() ? reordered(columns, order) : columns, tenant);
         };
+    }
+
+    private static List<@Nullable Object> reordered(List<@Nullable Object> columns, int[] order) {
+        List<@Nullable Object> sorted = new ArrayList<>(order.length);
+        for (int index : order) {
+            sorted.add(columns.get(index));
+        }
+        return sorted;
     }
 
     private Part part(Type type) {
@@ -87,9 +110,9 @@ final class IdKeys {
 
     private Part composite(ComponentType type) {
         Part[] parts = Arrays.stream(type.getSubtypes()).map(this::part).toArray(Part[]::new);
-        return (value, key) -> {
+        return (value, columns) -> {
             for (int i = 0; i < parts.length; i++) {
-                parts[i].add(value == null ? null : type.getPropertyValue(value, i), key);
+                parts[i].add(value == null ? null : type.getPropertyValue(value, i), columns);
             }
         };
     }
@@ -100,10 +123,10 @@ final class IdKeys {
         EntityPersister target = factory.getMappingMetamodel().getEntityDescriptor(type.getAssociatedEntityName());
         String property = type.isReferenceToIdentifierProperty() ? null : type.getRHSUniqueKeyPropertyName();
         Part foreignKey = part(property == null ? target.getIdentifierType() : target.getPropertyType(property));
-        return (value, key) -> {
+        return (value, columns) -> {
             LazyInitializer proxy = HibernateProxy.extractLazyInitializer(value);
             if (value == null || (proxy == null && !target.isInstance(value))) {
-                foreignKey.add(value, key);
+                foreignKey.add(value, columns);
                 return;
             }
             Object referenced;
@@ -117,7 +140,7 @@ final class IdKeys {
             if (referenced == null) {
                 throw new CodecException("it refers to a " + target.getEntityName() + " that is not saved.");
             }
-            foreignKey.add(referenced, key);
+            foreignKey.add(referenced, columns);
         };
     }
 }

@@ -15,6 +15,8 @@ import java.time.ZonedDateTime;
 import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +34,27 @@ final class KeyText {
     private static final char TENANT = ';';
     private static final HexFormat HEX = HexFormat.of();
 
+    private static final Set<Class<?>> KNOWN = Set.of(
+            Long.class,
+            Integer.class,
+            Short.class,
+            Byte.class,
+            BigInteger.class,
+            BigDecimal.class,
+            Double.class,
+            Float.class,
+            Boolean.class,
+            String.class,
+            Character.class,
+            UUID.class,
+            byte[].class,
+            LocalDate.class,
+            LocalTime.class,
+            LocalDateTime.class,
+            Instant.class,
+            OffsetDateTime.class,
+            ZonedDateTime.class);
+
     /** Stripping zeros takes time by the square of this. */
     private static final int MAX_DIGITS = 10_000;
 
@@ -41,9 +64,28 @@ final class KeyText {
     /** Each character is a byte. */
     private final StringBuilder text = new StringBuilder(48);
 
-    private boolean first = true;
     private boolean exact;
     private boolean folded;
+
+    /** A moment that the database gets as a local time, which two moments may share. */
+    record LocalMoment(LocalDateTime local, Instant moment) {}
+
+    /** Returns the key of an id with these columns, each of which this class {@link #knows}. */
+    static byte[] of(List<@Nullable Object> columns, @Nullable String tenant) {
+        KeyText key = new KeyText();
+        key.columns(columns);
+        key.tenant(tenant);
+        if (key.folded) {
+            key.exact = true;
+            key.text.append(SPELLING);
+            key.columns(columns);
+        }
+        return key.toBytes();
+    }
+
+    static boolean knows(@Nullable Object column) {
+        return column == null || KNOWN.contains(column.getClass());
+    }
 
     static int nameLength(byte[] key) {
         int length = 0;
@@ -53,41 +95,11 @@ final class KeyText {
         return length;
     }
 
-    /** Adds a column, or returns false if values of that class have no text. */
-    boolean column(@Nullable Object value) {
-        int start = text.length();
-        if (!first) {
-            text.append(COLUMN);
-        }
-        if (!append(value)) {
-            text.setLength(start);
-            return false;
-        }
-        first = false;
-        return true;
-    }
-
-    /** Adds a column for a moment that the database gets as a local time, which two moments may share. */
-    void column(LocalDateTime local, Instant moment) {
-        folded = true;
-        column(exact ? moment : local);
-    }
-
     void tenant(@Nullable String tenant) {
         if (tenant != null) {
             text.append(TENANT);
             appendText(tenant);
         }
-    }
-
-    /** Ends the name. Returns whether the columns must now be added again. */
-    boolean beginSpelling() {
-        if (folded) {
-            text.append(SPELLING);
-            first = true;
-            exact = true;
-        }
-        return folded;
     }
 
     /** Adds bytes that are canonical already. */
@@ -106,7 +118,16 @@ final class KeyText {
         return text.toString().getBytes(ISO_8859_1);
     }
 
-    private boolean append(@Nullable Object value) {
+    private void columns(List<@Nullable Object> columns) {
+        for (int i = 0; i < columns.size(); i++) {
+            if (i > 0) {
+                text.append(COLUMN);
+            }
+            append(columns.get(i));
+        }
+    }
+
+    private void append(@Nullable Object value) {
         if (value instanceof Long || value instanceof Integer || value instanceof Short || value instanceof Byte) {
             text.append(((Number) value).longValue());
         } else if (value instanceof String || value instanceof Character) {
@@ -131,12 +152,11 @@ final class KeyText {
         } else if (value instanceof byte[] bytes) {
             appendBinary(bytes);
         } else {
-            return appendTime(value);
+            appendTime(value);
         }
-        return true;
     }
 
-    private boolean appendTime(Object value) {
+    private void appendTime(Object value) {
         if (value instanceof LocalDate date) {
             text.append('d').append(date);
         } else if (value instanceof LocalTime time) {
@@ -146,13 +166,14 @@ final class KeyText {
         } else if (value instanceof Instant moment) {
             text.append('i').append(moment.plusNanos(rounding(moment)).atOffset(ZoneOffset.UTC));
         } else if (value instanceof OffsetDateTime time) {
-            return appendTime(time.toInstant());
+            appendTime(time.toInstant());
         } else if (value instanceof ZonedDateTime time) {
-            return appendTime(time.toInstant());
+            appendTime(time.toInstant());
         } else {
-            return false;
+            LocalMoment time = (LocalMoment) value;
+            folded = true;
+            appendTime(exact ? time.moment() : time.local());
         }
-        return true;
     }
 
     /** Returns what a database adds when it keeps microseconds of a clock that has nanoseconds. */

@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Map;
 import org.hibernate.cache.spi.entry.CacheEntry;
 import org.hibernate.cache.spi.entry.CollectionCacheEntry;
-import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.persister.collection.CollectionPersister;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.sql.results.jdbc.internal.CachedJdbcValuesMetadata;
@@ -83,10 +82,13 @@ interface Layout {
     }
 
     /** The id that a natural id stands for. Hibernate does not take this one apart. */
-    record Resolution(Type idType, SessionFactoryImplementor factory) implements Layout {
+    record Resolution(EntityPersister root) implements Layout {
         @Override
         public void write(Object id, StateWriter out) {
-            refuseEntities(idType, id);
+            if (root.isInstance(id)) {
+                throw new CodecException("Cannot store an id that is the entity itself. Give it an @IdClass.");
+            }
+            refuseEntities(root.getIdentifierType(), id);
             out.write(id);
         }
 
@@ -105,7 +107,8 @@ interface Layout {
                 return;
             }
             if (type instanceof EntityType association
-                    && factory.getMappingMetamodel()
+                    && root.getFactory()
+                            .getMappingMetamodel()
                             .getEntityDescriptor(association.getAssociatedEntityName())
                             .isInstance(value)) {
                 throw new CodecException("Cannot store an id that holds a " + association.getAssociatedEntityName()

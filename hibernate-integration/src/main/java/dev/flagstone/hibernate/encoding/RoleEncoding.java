@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Joins a role's keys and layout, and turns their failures into misses. */
 final class RoleEncoding implements Encoding {
-    static final int VERSION = 1;
+    private static final int VERSION = 1;
 
     private static final System.Logger LOG = System.getLogger(Encoding.class.getName());
 
@@ -59,29 +59,10 @@ final class RoleEncoding implements Encoding {
     }
 
     @Override
-    public void write(Object state, Item into) {
-        write(state, new StateWriter(into, vocabulary));
-    }
-
-    @Override
     public void write(byte[] key, Object state, Item into) {
         StateWriter out = new StateWriter(into, vocabulary);
-        out.writeBytes(key, KeyText.nameLength(key));
-        write(state, out);
-    }
-
-    @Override
-    public @Nullable Object read(byte[] array, int from, int to) {
-        return decode(null, new StateReader(array, from, to, vocabulary));
-    }
-
-    @Override
-    public @Nullable Object read(byte[] key, byte[] array, int from, int to) {
-        return decode(key, new StateReader(array, from, to, vocabulary));
-    }
-
-    private void write(Object state, StateWriter out) {
         try {
+            out.writeBytes(key, KeyText.nameLength(key));
             out.writeByte(VERSION);
             layout.write(state, out);
             out.finish();
@@ -92,9 +73,11 @@ final class RoleEncoding implements Encoding {
         }
     }
 
-    private @Nullable Object decode(byte @Nullable [] key, StateReader in) {
+    @Override
+    public @Nullable Object read(byte[] key, byte[] array, int from, int to) {
+        StateReader in = new StateReader(array, from, to, vocabulary);
         try {
-            if (key != null && !in.readsAs(key, KeyText.nameLength(key))) {
+            if (!in.readsAs(key, KeyText.nameLength(key))) {
                 return null;
             }
             if (in.readByte() != VERSION) {

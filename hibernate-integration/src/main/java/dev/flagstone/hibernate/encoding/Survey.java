@@ -120,7 +120,10 @@ final class Survey {
         PluralAttributeMapping mapping = role.getAttributeMapping();
         note(role.getRole(), role.getCollectionType().getClass().getName());
         note(
-                new TreeSet<>(Arrays.asList(role.getCollectionSpaces())),
+                Arrays.stream(role.getCollectionSpaces())
+                        .map(Survey::table)
+                        .sorted()
+                        .toList(),
                 mapping.getIndexMetadata().getListIndexBase());
         clauses(mapping.getPropertyAccess().getGetter().getMember() instanceof AnnotatedElement member ? member : null);
         for (Type type : Arrays.asList(
@@ -149,7 +152,7 @@ final class Survey {
     }
 
     private void identity(EntityPersister entity) {
-        note(entity.getEntityName());
+        note(entity.getEntityName(), entity.getMappedTableDetails().getTableName());
         values.allow(entity.getMappedClass());
         clauses(entity.getMappedClass());
         type(entity.getIdentifierType());
@@ -226,7 +229,7 @@ final class Survey {
             return;
         }
         part.forEachSelectable((index, column) -> note(
-                column.getContainingTableExpression(),
+                table(column.getContainingTableExpression()),
                 column.getSelectionExpression(),
                 column.getCustomReadExpression()));
         if (part instanceof EmbeddableValuedModelPart embedded) {
@@ -239,6 +242,11 @@ final class Survey {
             }
             type.forEachAttributeMapping(this::attribute);
         }
+    }
+
+    /** The union of a hierarchy's tables lists its columns in another order on the node that makes the schema. */
+    private static String table(String expression) {
+        return expression.startsWith("(") ? "" : expression;
     }
 
     /** These choose and order rows, and Hibernate's model does not give them back. */

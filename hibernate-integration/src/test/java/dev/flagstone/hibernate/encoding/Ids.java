@@ -161,6 +161,7 @@ final class Ids {
     @IdClass(LineId.class)
     static class Line {
         @Id
+        @Column(name = "place")
         int number;
 
         @Id

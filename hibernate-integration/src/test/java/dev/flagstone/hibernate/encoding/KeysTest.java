@@ -106,8 +106,12 @@ class KeysTest {
                     .isEqualTo("3,9");
         }
         assertThat(key(Part.class, new PartId(3, new Owner(9L, "a")))).isEqualTo("3,9");
-        assertThat(key(Line.class, new LineId(3, 9L))).isEqualTo("3,9");
         assertThat(key(Part.class, new PartId(3, new Owner(null, "not saved")))).isNull();
+    }
+
+    @Test
+    void columnsGoByTheirOwnNamesAndNotByThoseOfAttributes() {
+        assertThat(key(Line.class, new LineId(3, 9L))).isEqualTo("9,3");
     }
 
     @Test

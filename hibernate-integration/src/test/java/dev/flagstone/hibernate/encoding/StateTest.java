@@ -51,6 +51,7 @@ import org.junit.jupiter.api.Test;
 class StateTest {
     private static final Encodings ENCODINGS = new Encodings(FACTORY, List.of());
     private static final HexFormat HEX = HexFormat.of();
+    private static final byte[] KEY = {'1'};
 
     /** Each value, and its bytes in stored format 1. */
     private static final Object[][] GOLDEN = {
@@ -217,7 +218,7 @@ class StateTest {
                 write(queries, result(Arrays.stream(GOLDEN).map(pair -> pair[0]).toArray()));
         try (Warnings warnings = new Warnings()) {
             for (int length = 0; length < whole.length; length++) {
-                assertThat(queries.read(whole, 0, length)).isNull();
+                assertThat(read(queries, Arrays.copyOf(whole, length))).isNull();
             }
             assertThat(read(queries, Arrays.copyOf(whole, whole.length + 1))).isNull();
             for (String hex : List.of(
@@ -257,17 +258,17 @@ class StateTest {
         }
     }
 
-    /** Writes after other bytes, which must stay. */
+    /** Writes after other bytes, which must stay. Leaves out the key's spelling, which is empty. */
     private static byte[] write(Encoding encoding, Object state) {
         Item item = Item.of(new byte[] {7, 7, 7});
-        encoding.write(state, item);
-        assertThat(item.toByteArray()).startsWith(7, 7, 7);
-        return Arrays.copyOfRange(item.array(), 3, item.length());
+        encoding.write(KEY, state, item);
+        assertThat(item.toByteArray()).startsWith(7, 7, 7, 0);
+        return Arrays.copyOfRange(item.array(), 4, item.length());
     }
 
     private static Object read(Encoding encoding, byte[] bytes) {
         byte[] padded = new byte[bytes.length + 20];
         System.arraycopy(bytes, 0, padded, 10, bytes.length);
-        return encoding.read(padded, 10, 10 + bytes.length);
+        return encoding.read(KEY, padded, 9, 10 + bytes.length);
     }
 }
