@@ -1,5 +1,6 @@
 package dev.flagstone.transport;
 
+import static dev.flagstone.engine.Fixtures.await;
 import static dev.flagstone.engine.Fixtures.key;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -9,7 +10,10 @@ import dev.flagstone.engine.Key;
 import dev.flagstone.engine.Outcome;
 import dev.flagstone.engine.Store;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -58,7 +62,8 @@ class BulkTest extends Rig {
         healthy.onReply = throttled(5_000_000);
         links.subList(0, 4).forEach(Link::stall);
         if (whileConnecting) {
-            links.subList(0, 4).forEach(Link::hangUp);
+            links.forEach(Link::hangUp);
+            connections++;
         }
 
         long began = System.nanoTime();
@@ -68,6 +73,37 @@ class BulkTest extends Rig {
         assertThat(IntStream.range(0, keys.size()).filter(i -> found[i])).hasSameSizeAs(its);
         assertThat(store.peek(its.get(0), null)).isTrue();
         assertThat(healthy.accepted).hasValue(connections);
+    }
+
+    @Test
+    void aHealthyServerGetsAllOfALargeBatchWhileTheCallerStillWaitsForAnother() {
+        Link stalled = own(new Link(own(Backend.flagstone())));
+        Backend healthy = own(Backend.flagstone());
+        AtomicBoolean keepersPaused = new AtomicBoolean();
+        CompletableFuture<Object> over = new CompletableFuture<>();
+        Fleet fleet = own(fleet(stalled.address(), healthy.address())
+                .lease(LONG.multipliedBy(100))
+                .wallClock(() -> {
+                    // A keeper's next call would push the batch along.
+                    if (keepersPaused.get() && Thread.currentThread().getName().startsWith("flagstone-keeper")) {
+                        over.join();
+                    }
+                    return Instant.now();
+                })
+                .connect());
+        own(() -> over.complete(null));
+        keepersPaused.set(true);
+        stalled.stall();
+        List<Batch> batches = fleet.nodes.stream().map(Batch::new).toList();
+        Item value = Item.of(new byte[VALUE_SIZE]);
+        batches.get(0).add(new Call(key("k").toByteArray(), null).read(null, true));
+        IntStream.range(0, 200).forEach(i -> batches.get(1).add(new Call(key(i).toByteArray(), null).swap(0, value)));
+
+        CompletableFuture<?> exchange = CompletableFuture.runAsync(() -> Batch.exchange(
+                batches, System.nanoTime() + LONG.multipliedBy(100).toNanos()));
+
+        await(() -> healthy.ask("mg 199").startsWith("HD"));
+        assertThat(exchange).isNotDone();
     }
 
     @Test

@@ -68,7 +68,10 @@ public final class RemoteCommand implements Callable<Integer> {
     @Option(names = "--threads", split = ",", paramLabel = "N", description = "Numbers of callers (${DEFAULT-VALUE}).")
     List<Integer> threadCounts = List.of(1, 32);
 
-    @Option(names = "--warmup", paramLabel = "SECONDS", description = "Of each client in each row, at most (${DEFAULT-VALUE}).")
+    @Option(
+            names = "--warmup",
+            paramLabel = "SECONDS",
+            description = "Of each client in each row, at most (${DEFAULT-VALUE}).")
     double warmUpSeconds = 10;
 
     @Option(names = "--seconds", paramLabel = "SECONDS", description = "The length of each sample (${DEFAULT-VALUE}).")
