@@ -129,7 +129,7 @@
               <includes>
                 <include>**/*Kit.java</include>
               </includes>
-              <forkCount>3</forkCount>
+              <forkCount>4</forkCount>
               <reuseForks>false</reuseForks>
               <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
             </configuration>

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.flagstone.core.settings.CacheSettings;
 import dev.flagstone.core.settings.RemoteSettings;
 import dev.flagstone.core.settings.Settings;
+import dev.flagstone.core.settings.SettingsException;
 import dev.flagstone.engine.Store;
 import dev.flagstone.transport.Fleet;
 import dev.flagstone.transport.OnOutage;
@@ -32,13 +33,33 @@ public final class Stores implements AutoCloseable {
     /** The first cache that was opened with each key prefix. */
     private final Map<String, String> cacheByPrefix = new ConcurrentHashMap<>();
 
-    /** Tries the servers, for one timeout at most, and logs each setting that has no effect in this mode. */
+    /**
+     * Tries the servers, for one timeout at most, and logs each setting that has no effect in this mode.
+     *
+     * @throws SettingsException if there is to be a near cache, and a server cannot keep it coherent
+     */
     public Stores(Settings settings, LongSupplier clock) {
         this.settings = settings;
         this.clock = clock;
         settings.warnings().forEach(Stores::warn);
         RemoteSettings remote = settings.remote();
         fleet = remote == null ? null : connect(remote, remote.onOutage());
+        if (fleet != null && settings.hasNearCache()) {
+            try {
+                checkNearCaches(fleet);
+            } catch (SettingsException e) {
+                fleet.close();
+                throw e;
+            }
+        }
+    }
+
+    private static void checkNearCaches(Fleet fleet) {
+        try {
+            fleet.checkNearCaches();
+        } catch (UnsupportedOperationException e) {
+            throw new SettingsException(String.valueOf(e.getMessage()), e);
+        }
     }
 
     private static Fleet connect(RemoteSettings remote, OnOutage onOutage) {
@@ -71,7 +92,15 @@ public final class Stores implements AutoCloseable {
             warn("The caches " + first + " and " + cache.name() + " share their entries, since both have the "
                     + "key-prefix \"" + prefix + "\"");
         }
-        return fleet.open(cache.name(), prefix);
+        Long near = cache.nearCache();
+        if (near == null) {
+            return fleet.open(cache.name(), prefix);
+        }
+        checkNearCaches(fleet);
+        if (cache.idleTtl() != null) {
+            warn("Cache " + cache.name() + " gains nothing by its near-cache: with idle-ttl, each hit is a write");
+        }
+        return fleet.open(cache.name(), prefix, near);
     }
 
     /** Returns the ledger on the servers, or null if there are none. */

@@ -5,7 +5,7 @@ import java.util.concurrent.locks.ReentrantLock;
 
 /** The heap that one listener's undelivered events hold. While it is long, writers wait and dead entries stay put. */
 final class Backlog {
-    private static final long LIMIT_BYTES = 32 << 20;
+    static final long LIMIT_BYTES = 32 << 20;
 
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition shortened = lock.newCondition();

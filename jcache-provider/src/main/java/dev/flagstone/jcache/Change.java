@@ -289,7 +289,14 @@ final class Change<K, V> implements MutableEntry<K, V> {
         if (lease == null) {
             lock(true);
         }
-        Lease held = requireNonNull(lease);
+        Listeners.Turn turn = listeners.turn(storedKey);
+        try (turn) {
+            return store(requireNonNull(lease), written, statistics, listeners, outbox);
+        }
+    }
+
+    private @Nullable RuntimeException store(
+            Lease held, boolean written, Statistics statistics, Listeners<K, V> listeners, Outbox outbox) {
         if (intent == Intent.MISSING && entries.expiry.remembersAbsences()) {
             if (held.put(entries.expiry.absence()).applied()) {
                 if (found) {

@@ -16,7 +16,8 @@ final class Event<K, V> extends CacheEntryEvent<K, V> {
     private final Entries<K, V> entries;
     private final Key storedKey;
     private final Item item;
-    private final @Nullable Item oldItem;
+    private @Nullable Item oldItem;
+    private boolean fromElsewhere;
 
     private @Nullable K key;
     private @Nullable V value;
@@ -28,6 +29,26 @@ final class Event<K, V> extends CacheEntryEvent<K, V> {
         this.storedKey = key;
         this.item = item;
         this.oldItem = oldItem;
+    }
+
+    /** Marks an event whose bytes this cache has not written, and may not be able to read. */
+    Event<K, V> fromElsewhere() {
+        fromElsewhere = true;
+        return this;
+    }
+
+    /** Returns false if the entry counts as absent here. If only its old value does, that is not available. */
+    synchronized boolean isReadable() {
+        if (!fromElsewhere) {
+            return true;
+        }
+        key = entries.readKey(storedKey);
+        value = key == null ? null : entries.readValue(item);
+        if (value != null && oldItem != null && oldItem != item) {
+            oldValue = entries.readValue(oldItem);
+            oldItem = oldValue == null ? null : oldItem;
+        }
+        return value != null;
     }
 
     /** Returns about how much heap this holds. */
@@ -60,7 +81,7 @@ final class Event<K, V> extends CacheEntryEvent<K, V> {
     }
 
     @Override
-    public boolean isOldValueAvailable() {
+    public synchronized boolean isOldValueAvailable() {
         return oldItem != null;
     }
 

@@ -65,8 +65,12 @@ public final class FlagstoneCachingProvider implements CachingProvider {
     }
 
     private FlagstoneCacheManager open(Scope scope, Properties properties) {
-        return new FlagstoneCacheManager(
-                this, scope.uri(), scope.loader(), properties, settings(scope, properties), clock);
+        Settings settings = settings(scope, properties);
+        try {
+            return new FlagstoneCacheManager(this, scope.uri(), scope.loader(), properties, settings, clock);
+        } catch (SettingsException e) {
+            throw new CacheException(e.getMessage(), e);
+        }
     }
 
     private static Settings settings(Scope scope, Properties properties) {

@@ -118,6 +118,11 @@ public final class FlagstoneConfiguration<K, V> extends MutableConfiguration<K, 
         return set("key-prefix", prefix);
     }
 
+    /** Sets the bytes in this process for copies of what the servers hold. Null means none, whatever the defaults say. */
+    public FlagstoneConfiguration<K, V> setNearCache(@Nullable Long bytes) {
+        return set("near-cache", bytes == null ? NONE : bytes + "B");
+    }
+
     /** Sets the size above which a value goes to a server compressed. Null means never, whatever the defaults say. */
     public FlagstoneConfiguration<K, V> setCompressAbove(@Nullable Integer bytes) {
         return set("compress-above", bytes == null ? NONE : bytes + "B");

@@ -2,6 +2,8 @@ package dev.flagstone.jcache;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * <p>A thread that is inside a processor, loader, writer or listener may be the very thing that an earlier event waits
  * for. So its operations are <i>nested</i>, and never wait for an event: what they cannot deliver at once, the
  * listener's own thread delivers later, and the outermost operation waits for a long backlog in their place. That is
- * why no use of a cache from a listener can deadlock.
+ * why no use of a cache from a listener can deadlock. The same holds for the synchronous listeners of other JVMs: only
+ * the outermost operation waits for them, and only once it has unlocked its keys and delivered its own events.
  */
 final class Outbox implements AutoCloseable {
     /** Null between operations, so that no thread keeps Flagstone's class loader alive. */
@@ -19,6 +22,8 @@ final class Outbox implements AutoCloseable {
     private final @Nullable Outbox outer = OUTERMOST.get();
     private final List<Subscription<?, ?>.Delivery> deliveries = new ArrayList<>(0);
     private final List<Backlog> backlogs = new ArrayList<>(0);
+    private final List<CompletableFuture<?>> others = new ArrayList<>(0);
+    private boolean closes = true;
 
     private Outbox() {}
 
@@ -36,7 +41,17 @@ final class Outbox implements AutoCloseable {
 
     /** Marks a listener's own thread, by an outbox that never closes. */
     static void nestForGood() {
-        OUTERMOST.set(new Outbox());
+        if (!isNested()) {
+            open().closes = false;
+        }
+    }
+
+    /** Has this thread's operation wait for listeners in other JVMs. */
+    static void waitForOthers(Supplier<CompletableFuture<?>> begin) {
+        Outbox outermost = OUTERMOST.get();
+        if (outermost != null && outermost.closes) {
+            outermost.others.add(begin.get());
+        }
     }
 
     void add(Subscription<?, ?>.Delivery delivery) {
@@ -64,6 +79,7 @@ final class Outbox implements AutoCloseable {
             }
         }
         backlogs.forEach(Backlog::awaitShort);
+        others.forEach(CompletableFuture::join);
         failures.throwFirst();
     }
 }

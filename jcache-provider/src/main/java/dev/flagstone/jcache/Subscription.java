@@ -12,7 +12,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import javax.cache.Cache;
 import javax.cache.configuration.CacheEntryListenerConfiguration;
 import javax.cache.event.CacheEntryCreatedListener;
 import javax.cache.event.CacheEntryEvent;
@@ -28,10 +30,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * One listener and its undelivered events. An asynchronous one gets them all in order on a thread of its own. A
  * synchronous one is called by the thread that made the change, after the key's earlier events; its own thread takes
- * only those that have no such caller, as an expiry has not.
+ * only those that have no such caller, as an expiry and a write in another JVM have not.
  */
 final class Subscription<K, V> {
     private static final int SECONDS_TO_DRAIN = 10;
+    private static final CompletableFuture<?> NO_WAIT = CompletableFuture.completedFuture(true);
 
     final CacheEntryListenerConfiguration<K, V> configuration;
     final Backlog backlog = new Backlog();
@@ -45,6 +48,7 @@ final class Subscription<K, V> {
     /** For a synchronous listener: the latest undelivered event of each key, by a hash that equal keys share. */
     private final Map<Integer, CompletableFuture<@Nullable Void>> latest = new ConcurrentHashMap<>();
 
+    private final AtomicBoolean cutOff = new AtomicBoolean();
     private final Queue<Subscription<?, ?>.Delivery> dropped = new ConcurrentLinkedQueue<>();
     private final AtomicInteger dropping = new AtomicInteger();
 
@@ -73,13 +77,40 @@ final class Subscription<K, V> {
         };
     }
 
-    void queue(Key key, Event<K, V> event, @Nullable Outbox outbox) {
+    /** Returns what completes when a writer need wait no longer. */
+    CompletableFuture<?> queue(Key key, Event<K, V> event, @Nullable Outbox outbox) {
         Delivery delivery = new Delivery(key, event);
         if (outbox != null && synchronous) {
             outbox.add(delivery);
         } else {
             delivery.handOff();
         }
+        return synchronous ? delivery.done : NO_WAIT;
+    }
+
+    /** Queues an event from a server. Nothing slows those down, so a listener that is far behind loses them. */
+    CompletableFuture<?> report(Key key, Event<K, V> event) {
+        if (backlog.isLong() && cutOff.compareAndSet(false, true)) {
+            tellOfGap(event.getSource(), "It was " + (Backlog.LIMIT_BYTES >> 20) + " MiB of events behind.");
+        }
+        return cutOff.get() ? NO_WAIT : queue(key, event.fromElsewhere(), null);
+    }
+
+    /** Tells the listener behind the events that it has yet to get. */
+    void tellOfGap(Cache<?, ?> cache, String reason) {
+        ownThread.execute(() -> {
+            Outbox.nestForGood();
+            cutOff.set(false);
+            String subject = "A listener of cache " + cache.getName();
+            Background.LOG.log(Level.WARNING, subject + " may have missed events. " + reason);
+            try {
+                if (listener instanceof MissedEventsListener wary) {
+                    wary.onMissedEvents(cache, reason);
+                }
+            } catch (RuntimeException e) {
+                Background.LOG.log(Level.WARNING, subject + " failed", e);
+            }
+        });
     }
 
     /** Delivers what is queued, unless the caller may be what that waits for, and closes listener and filter. */
@@ -101,8 +132,11 @@ final class Subscription<K, V> {
     }
 
     /** Finishing one event drops the next of its key, so this loops where recursion could overflow the stack. */
-    private void drop(Runnable delivery) {
-        dropped.add((Subscription<?, ?>.Delivery) delivery);
+    private void drop(Runnable task) {
+        if (!(task instanceof Subscription<?, ?>.Delivery delivery)) {
+            return;
+        }
+        dropped.add(delivery);
         if (dropping.getAndIncrement() == 0) {
             do {
                 dropped.remove().finish();
@@ -111,7 +145,7 @@ final class Subscription<K, V> {
     }
 
     private void call(Event<K, V> event) {
-        if (filter != null && !filter.evaluate(event)) {
+        if (!event.isReadable() || (filter != null && !filter.evaluate(event))) {
             return;
         }
         List<CacheEntryEvent<? extends K, ? extends V>> events = new ArrayList<>(List.of(event));

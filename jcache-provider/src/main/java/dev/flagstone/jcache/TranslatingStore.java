@@ -9,6 +9,7 @@ import dev.flagstone.engine.Mode;
 import dev.flagstone.engine.Outcome;
 import dev.flagstone.engine.Store;
 import dev.flagstone.engine.Usage;
+import dev.flagstone.transport.Feed;
 import dev.flagstone.transport.ServerException;
 import java.lang.System.Logger.Level;
 import java.util.List;
@@ -25,6 +26,12 @@ final class TranslatingStore implements Store {
     TranslatingStore(Store store, String cache) {
         this.store = store;
         this.cache = cache;
+        Feed.awaitOthers(store, Outbox::waitForOthers);
+    }
+
+    /** Returns the store as its fleet has opened it. */
+    Store remote() {
+        return store;
     }
 
     static CacheException translate(String cache, RuntimeException failure) {
@@ -36,6 +43,14 @@ final class TranslatingStore implements Store {
             return call.get();
         } catch (ServerException | UnsupportedOperationException e) {
             throw translate(cache, e);
+        }
+    }
+
+    /** Waits for the synchronous listeners of other JVMs, or leaves that to the operation of which it is a part. */
+    @SuppressWarnings("try")
+    private <T> T write(Supplier<T> call) {
+        try (Outbox outbox = Outbox.open()) {
+            return call(call);
         }
     }
 
@@ -51,12 +66,12 @@ final class TranslatingStore implements Store {
 
     @Override
     public Outcome put(Key key, Item item, Mode mode, long version, @Nullable Item replaced) {
-        return call(() -> store.put(key, item, mode, version, replaced));
+        return write(() -> store.put(key, item, mode, version, replaced));
     }
 
     @Override
     public Outcome delete(Key key, long version, @Nullable Item removed) {
-        return call(() -> store.delete(key, version, removed));
+        return write(() -> store.delete(key, version, removed));
     }
 
     @Override
@@ -66,7 +81,7 @@ final class TranslatingStore implements Store {
 
     @Override
     public Outcome increment(Key key, long delta, Item counter, Mode mode) {
-        return call(() -> store.increment(key, delta, counter, mode));
+        return write(() -> store.increment(key, delta, counter, mode));
     }
 
     @Override
@@ -87,12 +102,12 @@ final class TranslatingStore implements Store {
 
     @Override
     public Outcome[] putAll(List<Key> keys, List<Item> items) {
-        return call(() -> store.putAll(keys, items));
+        return write(() -> store.putAll(keys, items));
     }
 
     @Override
     public Outcome[] deleteAll(List<Key> keys) {
-        return call(() -> store.deleteAll(keys));
+        return write(() -> store.deleteAll(keys));
     }
 
     @Override
@@ -115,7 +130,8 @@ final class TranslatingStore implements Store {
         if (listener != null && !warnedOfExpiry) {
             warnedOfExpiry = true;
             Background.LOG.log(
-                    Level.WARNING, "Cache " + cache + ": listeners get no EXPIRED events, since servers report none");
+                    Level.WARNING,
+                    "Cache " + cache + ": listeners get no EXPIRED events, since memcached reports none");
         }
     }
 

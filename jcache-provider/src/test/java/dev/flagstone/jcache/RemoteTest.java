@@ -83,15 +83,13 @@ class RemoteTest extends RemoteFixture {
     @Test
     void whatHasNoEffectIsLogged() {
         CacheManager manager = connect("max-memory=1MiB");
-        Listener.record(
-                manager.createCache("a", configuration().setMaxEntries(1).setKeyPrefix("p")), true);
+        manager.createCache("a", configuration().setMaxEntries(1).setKeyPrefix("p"));
         manager.createCache("b", configuration().setKeyPrefix("p"));
 
         assertThat(logged)
                 .satisfiesExactly(
                         line -> assertThat(line).contains("flagstone.max-memory", "no effect"),
                         line -> assertThat(line).contains("max-entries", "cache a", "no effect"),
-                        line -> assertThat(line).contains("EXPIRED"),
                         line -> assertThat(line).contains("a and b share their entries"));
     }
 

@@ -61,6 +61,12 @@ final class Call {
 
     boolean wantsExpiry;
 
+    /** The {@link Session} that would keep a copy of what is read, or 0. */
+    long holder;
+
+    /** Whether listeners should take a store for no change at all, and a delete for an expiry. */
+    boolean keepsValue;
+
     /** Whether the read may share a classic {@code gets} with its neighbours, which tells no time to live. */
     boolean inBulk;
 
@@ -77,6 +83,14 @@ final class Call {
     long expiry;
     /** This machine's time before the read was sent. The {@link #ttl} was counted no earlier. */
     long askedAt;
+
+    /** Whether the server will recall the item, and the marker, from the {@link #holder}. */
+    boolean itemHeld;
+
+    boolean markerHeld;
+
+    /** Whether the write has gone to a synchronous listener. */
+    boolean awaited;
 
     Status status = Status.DONE;
     /** The version that the write gave, or the time that the server told. */
@@ -142,6 +156,16 @@ final class Call {
         return write(cas == 0 ? Write.ADD : Write.SET);
     }
 
+    Call keepingValue() {
+        keepsValue = true;
+        return this;
+    }
+
+    /** Returns whether a copy of what was read may be kept. */
+    boolean isHeld() {
+        return itemHeld && (marker == null || markerHeld);
+    }
+
     /** Returns whether the server cannot have changed an item for this call. */
     boolean isHarmless() {
         return !sent || write == null;
@@ -163,6 +187,8 @@ final class Call {
         copy.expectedCas = expectedCas;
         copy.newExpiry = newExpiry;
         copy.wantsExpiry = wantsExpiry;
+        copy.holder = holder;
+        copy.keepsValue = keepsValue;
         copy.inBulk = inBulk;
         return copy;
     }

@@ -8,13 +8,14 @@ import java.net.ProtocolException;
  *
  * @param millis whether it keeps time in milliseconds, and tells its clock
  * @param deadlines whether it tells and takes the very time at which an item expires
+ * @param watch whether it recalls copies and reports changes
  * @param maxItemSize the most bytes that a key, its value and the server's header may have together
  */
-record Dialect(boolean millis, boolean deadlines, int maxItemSize) {
+record Dialect(boolean millis, boolean deadlines, boolean watch, int maxItemSize) {
     /** memcached with its default settings. */
-    static final Dialect STOCK = new Dialect(false, false, 1 << 20);
+    static final Dialect STOCK = new Dialect(false, false, false, 1 << 20);
 
-    static final String HELLO = "flagstone\r\n";
+    static final String HELLO = "flagstone watch=1\r\n";
     static final String WELCOME = "FLAGSTONE millis=";
 
     private static final String ITEM_SIZE = "STAT item_size_max ";
@@ -23,6 +24,7 @@ record Dialect(boolean millis, boolean deadlines, int maxItemSize) {
         wire.out.put(HELLO).put("stats settings\r\nmn\r\n");
         boolean millis = false;
         boolean deadlines = false;
+        boolean watch = false;
         int maxItemSize = STOCK.maxItemSize;
         // The hello and the settings may each be refused. A third refusal is that of the meta command.
         int refusals = 0;
@@ -30,6 +32,7 @@ record Dialect(boolean millis, boolean deadlines, int maxItemSize) {
             if (line.startsWith(WELCOME)) {
                 millis = true;
                 deadlines = line.contains(" deadlines");
+                watch = line.contains(" watch=1");
             } else if (line.matches(ITEM_SIZE + "[0-9]{4,10}")) {
                 maxItemSize = (int) Math.min(1 << 30, Long.parseLong(line.substring(ITEM_SIZE.length())));
             } else if (line.equals("STAT cas_enabled no")) {
@@ -45,7 +48,7 @@ record Dialect(boolean millis, boolean deadlines, int maxItemSize) {
                 throw Wire.unexpected(line);
             }
         }
-        return new Dialect(millis, deadlines, maxItemSize);
+        return new Dialect(millis, deadlines, watch, maxItemSize);
     }
 
     /** Returns the step of the server's clock, in milliseconds. */

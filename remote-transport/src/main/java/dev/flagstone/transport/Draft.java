@@ -18,6 +18,8 @@ final class Draft {
     /** Whether the deadline goes into the envelope in any case. */
     private boolean carried;
 
+    private boolean keepsValue;
+
     private Draft(Slot slot, Item value) {
         this.slot = slot;
         this.value = value;
@@ -43,6 +45,8 @@ final class Draft {
     static Draft again(Slot slot, Entry entry, Item value) {
         Draft draft = new Draft(slot, entry.live ? value : new Item());
         draft.envelope.vacant = !entry.live;
+        // Listeners have yet to hear of the end of a value that the server still has.
+        draft.keepsValue = entry.live || entry.cas == 0;
         if (!entry.live) {
             return draft.livingFor(0);
         }
@@ -85,6 +89,12 @@ final class Draft {
         return this;
     }
 
+    /** Tells listeners nothing, since they have heard of this value already. */
+    Draft keepingValue() {
+        keepsValue = true;
+        return this;
+    }
+
     boolean isLocked() {
         return envelope.holder != 0;
     }
@@ -117,6 +127,7 @@ final class Draft {
         if (bare && envelope.fields() == Envelope.VERSION) {
             envelope.version = 0;
         }
+        call.keepsValue = keepsValue;
         envelope.seal(call);
         return call;
     }

@@ -7,11 +7,13 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Memcached servers, Flagstone's or stock, on which caches are opened as {@link Store}s. It holds one socket and one
- * daemon thread for each server, whatever the number of caches and callers. Thread-safe.
+ * daemon thread for each server, whatever the number of caches and callers, and a second of each for near caches and
+ * {@link Feed}s. Thread-safe.
  *
  * <pre>{@code
  * try (Fleet fleet = Fleet.of(List.of("cache-1", "cache-2:11212")).namespace("shop").connect();
@@ -34,6 +36,10 @@ public final class Fleet implements AutoCloseable {
     final List<Node> nodes;
     final OnOutage onOutage;
     final Turns turns = new Turns();
+    final Watch watch;
+
+    /** Turns the monotonic time into that by which copies expire. They are the same unless a test has its own clock. */
+    final LongUnaryOperator expiryTime;
 
     private final String namespace;
     private final Timing timing;
@@ -50,6 +56,8 @@ public final class Fleet implements AutoCloseable {
         nodes = builder.servers.stream()
                 .map(server -> new Node(server, timing, membership))
                 .toList();
+        watch = new Watch(nodes);
+        expiryTime = builder.expiryTime;
     }
 
     /**
@@ -74,6 +82,32 @@ public final class Fleet implements AutoCloseable {
         RemoteStore store = new RemoteStore(this, new KeyLayout(namespace, cache, keyPrefix, membership.fingerprint));
         store.checkOpen();
         return store;
+    }
+
+    /**
+     * Opens a cache with a near cache of so many bytes in front, which never serves what a write has replaced.
+     *
+     * @throws UnsupportedOperationException as {@link #checkNearCaches}
+     */
+    public Store open(String cache, @Nullable String keyPrefix, long nearBytes) {
+        return new NearStore(this, new KeyLayout(namespace, cache, keyPrefix, membership.fingerprint), nearBytes);
+    }
+
+    /**
+     * Checks the servers that have answered so far. Nothing is kept from one that is found wanting later.
+     *
+     * @throws UnsupportedOperationException if one cannot keep a near cache coherent
+     */
+    public void checkNearCaches() {
+        for (Node node : nodes) {
+            if (node.lacksWatch()) {
+                throw new UnsupportedOperationException(
+                        "near-cache needs Flagstone's server, of this release or later, "
+                                + "to recall what is overwritten, and " + node.server
+                                + " cannot do that. Replace the server, "
+                                + "or remove the setting.");
+            }
+        }
     }
 
     /**
@@ -116,9 +150,11 @@ public final class Fleet implements AutoCloseable {
     public void close() {
         if (!closed) {
             closed = true;
+            watch.close();
             nodes.forEach(Node::close);
             long deadline = System.nanoTime() + timing.timeout();
             nodes.forEach(node -> node.awaitClosed(deadline));
+            watch.awaitClosed(deadline);
         }
     }
 
@@ -132,6 +168,7 @@ public final class Fleet implements AutoCloseable {
         private Duration lease = Duration.ofSeconds(10);
         private OnOutage onOutage = OnOutage.FAIL;
         private InstantSource wallClock = InstantSource.system();
+        private LongUnaryOperator expiryTime = LongUnaryOperator.identity();
 
         private Builder(List<String> list) {
             servers = list.stream().map(Server::parse).toList();
@@ -173,6 +210,7 @@ public final class Fleet implements AutoCloseable {
 
         Builder wallClock(InstantSource wallClock) {
             this.wallClock = wallClock;
+            this.expiryTime = now -> wallClock.millis() * 1_000_000;
             return this;
         }
 

@@ -28,6 +28,9 @@ final class Journey {
     /** The first call of each step. */
     private final List<Call> calls;
 
+    /** For each step, its way into a near cache. */
+    private final Copies.@Nullable Ticket[] tickets;
+
     private @Nullable Connection connection;
     private @Nullable Batch batch;
     private boolean unsent;
@@ -38,6 +41,7 @@ final class Journey {
         this.marker = marker;
         this.deadline = System.nanoTime() + node.timing.timeout();
         this.calls = new ArrayList<>(trip.steps.size());
+        this.tickets = new Copies.Ticket[trip.steps.size()];
     }
 
     /** Does not wait for a connection. */
@@ -71,6 +75,10 @@ final class Journey {
         Call unsettled = null;
         for (Step step : trip.steps) {
             Call call = call(step, target.dialect);
+            boolean reads = step.action == Action.FIND || step.action == Action.READ;
+            Copies.Ticket ticket = reads ? ((RemoteLedger.Name) step.record).ticket(trip.server) : null;
+            call.holder = ticket == null ? 0 : ticket.holder();
+            tickets[calls.size()] = ticket;
             calls.add(call);
             next.add(call);
             if (step.action == Action.APPEND && !target.dialect.millis()) {
@@ -184,6 +192,10 @@ final class Journey {
                 step.isSettled = call.isInvalidated || source.dialect.millis();
                 step.item.version(call.cas == 0 || isCleared ? Trip.UNKNOWN : call.cas);
                 step.item.resize(call.cas == 0 || isCleared ? 0 : step.item.length());
+                Copies.Ticket ticket = tickets[i];
+                if (ticket != null && call.isHeld() && !isCleared) {
+                    ticket.fill(step.item, call.ttl);
+                }
             }
             if (mustGo) {
                 Call deletion = new Call(call.key, null).write(Write.DELETE);

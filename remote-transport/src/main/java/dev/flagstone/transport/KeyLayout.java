@@ -68,6 +68,15 @@ final class KeyLayout {
         return ("~~" + name).getBytes(ISO_8859_1);
     }
 
+    static boolean isControlKey(byte[] name) {
+        return name.length > 1 && name[0] == ESCAPE && name[1] == ESCAPE;
+    }
+
+    /** Returns a character for each byte of the prefix. */
+    String prefix() {
+        return new String(prefix, ISO_8859_1);
+    }
+
     /** Returns a form of the name that holds no separator and no tag, with one byte in each character. */
     static String escapeName(String name) {
         byte[] bytes = name.getBytes(UTF_8);

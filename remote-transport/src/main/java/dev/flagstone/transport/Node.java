@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +37,9 @@ final class Node {
     final NodeClock clock;
     final Backlog backlog = new Backlog();
     final Set<RemoteLease> leases = ConcurrentHashMap.newKeySet();
+
+    /** Told, on the writer's thread, the name of each write that has gone to a synchronous listener. */
+    volatile Consumer<byte[]> onAwaited = name -> {};
 
     private final Membership.Seat seat;
     private final Thread keeper;
@@ -74,6 +78,28 @@ final class Node {
         return last != null ? last.dialect : Dialect.STOCK;
     }
 
+    /** Returns whether the server has answered, and lacks the extension for near caches and listeners. */
+    boolean lacksWatch() {
+        Connection last = connection;
+        return last != null && !last.dialect.watch();
+    }
+
+    /** Returns the {@link Connection#floor} that was found last. */
+    long floor() {
+        Connection last = connection;
+        return last != null ? last.floor : 0;
+    }
+
+    /** Likewise, but returns -1 unless the server is in use. */
+    long floorInUse(long now) {
+        Connection current = connection;
+        return current != null && isInUse(current, problem, now) ? current.floor : -1;
+    }
+
+    private boolean isInUse(Connection current, @Nullable ServerException known, long now) {
+        return current.failure() == null && known == null && backlog.isEmpty() && seat.isValid(now);
+    }
+
     /** Returns a connection that may be used, or throws why there is none. */
     Connection connection(long now, long deadline) {
         for (long time = now; ; time = System.nanoTime()) {
@@ -109,10 +135,10 @@ final class Node {
     Connection connectionUnlessInDoubt(long now, long deadline) {
         Connection current = connection;
         ServerException known = problem;
-        IOException failure = current == null ? null : current.failure();
-        if (current != null && failure == null && known == null && backlog.isEmpty() && seat.isValid(now)) {
+        if (current != null && isInUse(current, known, now)) {
             return current;
         }
+        IOException failure = current == null ? null : current.failure();
         if (closed) {
             throw new IllegalStateException("The connection to " + server + " has been closed");
         }
@@ -170,6 +196,9 @@ final class Node {
         }
         if (call.refusal != null) {
             throw new ServerException(server, "refused a call. " + reason(Wire.unexpected(call.refusal)));
+        }
+        if (call.awaited) {
+            onAwaited.accept(call.key);
         }
         return call;
     }
@@ -294,7 +323,7 @@ final class Node {
     }
 
     /** Returns the innermost message, as a sentence. */
-    private static String reason(Throwable failure) {
+    static String reason(Throwable failure) {
         Throwable root = failure;
         while (root.getCause() != null) {
             root = root.getCause();

@@ -9,6 +9,9 @@ import dev.flagstone.engine.Trip;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A {@link Ledger} on a fleet. Its records are bare items, under names that no cache can have:
@@ -18,15 +21,21 @@ import java.util.List;
  *   ~~ledger:namespace/:name           a common record
  *   ~~ledger:namespace/section:key     any other
  * </pre>
+ *
+ * <p>The records of a section with a near cache are kept as they are read, under their names. Common records have a near
+ * cache of their own. One is kept only once it has been peeked at, since each copy costs its writers a recall.
  */
 public final class RemoteLedger implements Ledger {
     /** What is left of an item's size for the server's header, the name, and appends. */
     private static final int RESERVE = 512;
 
+    private static final long COMMON_BYTES = 8 << 20;
+
     private final Fleet fleet;
     private final String root;
     private final byte[] marker;
     private final KeyLayout commons;
+    private volatile @Nullable Copies commonCopies;
 
     RemoteLedger(Fleet fleet, String namespace) {
         this.fleet = fleet;
@@ -39,9 +48,18 @@ public final class RemoteLedger implements Ledger {
         final byte[] bytes;
         private final int server;
 
-        private Name(byte[] bytes, int server) {
+        /** Where its copies go, if anywhere. */
+        private volatile @Nullable Copies copies;
+
+        private Name(byte[] bytes, int server, @Nullable Copies copies) {
             this.bytes = bytes;
             this.server = server;
+            this.copies = copies;
+        }
+
+        Copies.@Nullable Ticket ticket(int on) {
+            Copies near = copies;
+            return near == null ? null : near.ticket(on, keyOf(on, bytes, new Key()));
         }
 
         @Override
@@ -62,12 +80,55 @@ public final class RemoteLedger implements Ledger {
 
     /** Returns the section of this name, which must not be empty. */
     public Section section(String name) {
-        KeyLayout layout = KeyLayout.under(root + "/" + KeyLayout.escapeName(name) + ":");
+        return section(layoutOf(name), null);
+    }
+
+    /**
+     * Opens a near cache of so many bytes, which lasts as long as the fleet. Returns what makes the sections that share it.
+     *
+     * @throws UnsupportedOperationException as {@link Fleet#checkNearCaches}
+     */
+    public synchronized Function<String, Section> nearSections(long bytes) {
+        if (commonCopies == null) {
+            commonCopies = copiesOf(List.of(commons), COMMON_BYTES);
+        }
+        List<KeyLayout> layouts = new CopyOnWriteArrayList<>();
+        Copies copies = copiesOf(layouts, bytes);
+        return name -> {
+            KeyLayout layout = layoutOf(name);
+            layouts.add(layout);
+            return section(layout, copies);
+        };
+    }
+
+    private Copies copiesOf(List<KeyLayout> layouts, long bytes) {
+        Copies.Naming naming = (server, name, into) -> {
+            keyOf(server, name, into);
+            return layouts.stream().anyMatch(layout -> layout.covers(name));
+        };
+        return new Copies(fleet, bytes, marker, naming).start();
+    }
+
+    /** A common record has one name on every server, so the key of a copy ends in the server's position. */
+    private static Key keyOf(int server, byte[] name, Key into) {
+        byte[] array = into.resize(name.length + 2);
+        System.arraycopy(name, 0, array, 0, name.length);
+        array[name.length] = (byte) (server >> Byte.SIZE);
+        array[name.length + 1] = (byte) server;
+        into.asPlain();
+        return into;
+    }
+
+    private KeyLayout layoutOf(String section) {
+        return KeyLayout.under(root + "/" + KeyLayout.escapeName(section) + ":");
+    }
+
+    private Section section(KeyLayout layout, @Nullable Copies copies) {
         return new Section() {
             @Override
             public Address address(byte[] key) {
                 byte[] bytes = nameIn(layout, key);
-                return new Name(bytes, fleet.positionOf(bytes));
+                return new Name(bytes, fleet.positionOf(bytes), copies);
             }
 
             @Override
@@ -95,17 +156,23 @@ public final class RemoteLedger implements Ledger {
 
     @Override
     public Address common(String name) {
-        return new Name(nameIn(commons, name.getBytes(UTF_8)), Address.EVERY_SERVER);
+        return new Name(nameIn(commons, name.getBytes(UTF_8)), Address.EVERY_SERVER, null);
     }
 
     @Override
     public boolean peek(Address record, int server, Key spare, Item into) {
-        return false;
+        Name name = (Name) record;
+        Copies copies = name.copies;
+        if (copies == null && name.server == Address.EVERY_SERVER) {
+            name.copies = commonCopies;
+        }
+        return copies != null && copies.get(keyOf(server, name.bytes, spare), into, true);
     }
 
     @Override
     public long version(Address common, int server) {
-        return 0;
+        Item item = new Item();
+        return peek(common, server, new Key(), item) ? item.version() : 0;
     }
 
     @Override
@@ -119,7 +186,7 @@ public final class RemoteLedger implements Ledger {
             }
         } finally {
             // The calls that are out refer to the caller's items.
-            journeys.forEach(Journey::await);
+            Journey.awaitAll(journeys);
         }
         journeys.forEach(Journey::finish);
     }

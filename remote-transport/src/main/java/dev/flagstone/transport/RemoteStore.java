@@ -20,11 +20,11 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** One cache on a fleet. It finds each key's {@link Slot}, and decides what an outage means. */
-final class RemoteStore implements Store {
+sealed class RemoteStore implements Store permits NearStore {
     private static final int MAX_VIGILS = 4096;
 
-    private final Fleet fleet;
-    private final KeyLayout layout;
+    final Fleet fleet;
+    final KeyLayout layout;
 
     /** The locks that {@link #tryLock} has met, so that it too gets past a dead holder. */
     private final Map<ByteBuffer, Vigil> vigils = new ConcurrentHashMap<>();

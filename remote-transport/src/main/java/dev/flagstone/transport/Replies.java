@@ -49,6 +49,7 @@ final class Replies {
     private long flags;
     private long ttl;
     private boolean isInvalidated;
+    private boolean isHeld;
     private long expiry;
 
     Replies(Wire wire, Dialect dialect) {
@@ -90,6 +91,7 @@ final class Replies {
     private boolean readMarker(Call call) throws ProtocolException {
         if (call.markerReader != null) {
             call.horizon = call.markerReader.horizon;
+            call.markerHeld = call.markerReader.markerHeld;
             return true;
         }
         if (!parseLine(call)) {
@@ -97,6 +99,7 @@ final class Replies {
         }
         expect((code == HD && cas > 0) || code == EN || code == SERVER_ERROR);
         call.horizon = code == HD ? cas : Connection.NO_MARKER;
+        call.markerHeld = code == HD && isHeld;
         return skipLine();
     }
 
@@ -123,6 +126,7 @@ final class Replies {
         call.cas = cas;
         call.flags = (int) flags;
         call.isInvalidated = isInvalidated;
+        call.itemHeld = isHeld;
         call.ttl = ttlMillis();
         if (call.wantsExpiry && ttl >= 0) {
             call.expiry = dialect.millis() ? Math.max(0, expiry) : serverSecond > 0 ? serverSecond + ttl : 0;
@@ -242,6 +246,7 @@ final class Replies {
         flags = ABSENT;
         ttl = ABSENT;
         isInvalidated = false;
+        isHeld = false;
         expiry = ABSENT;
         long opaque = ABSENT;
         while (at < lineEnd) {
@@ -252,6 +257,8 @@ final class Replies {
                 case 'f' -> flags = number();
                 case 't', 'd' -> ttl = number();
                 case 'O' -> opaque = number();
+                case 'H' -> isHeld = true;
+                case 'Y' -> call.awaited = true;
                 case 'X' -> isInvalidated = true;
                 case 'W', 'Z', ' ' -> {}
                 default -> expect(false);

@@ -22,6 +22,7 @@ final class Requests {
     private final Buffer out;
     private final boolean millis;
     private final boolean deadlines;
+    private final boolean watch;
     private final InstantSource wallClock;
     private final List<Call> markerReaders = new ArrayList<>();
     private int opaque;
@@ -33,6 +34,7 @@ final class Requests {
         this.wallClock = wallClock;
         this.millis = dialect.millis();
         this.deadlines = dialect.deadlines();
+        this.watch = dialect.watch();
     }
 
     /**
@@ -80,6 +82,7 @@ final class Requests {
             if (!call.countsAsUse) {
                 out.put(" u");
             }
+            hold(call);
             endLine();
         }
         if (call.write != null) {
@@ -116,7 +119,7 @@ final class Requests {
 
     private void readMarker(Call call, byte[] marker) {
         for (int i = markerReaders.size() - 1; i >= 0; i--) {
-            if (markerReaders.get(i).marker == marker) {
+            if (markerReaders.get(i).marker == marker && markerReaders.get(i).holder == call.holder) {
                 call.markerReader = markerReaders.get(i);
                 return;
             }
@@ -124,7 +127,14 @@ final class Requests {
         markerReaders.add(call);
         endList();
         out.put("mg ").put(marker).put(" c N0");
+        hold(call);
         endLine();
+    }
+
+    private void hold(Call call) {
+        if (call.holder != 0 && watch) {
+            out.put(" H").decimal(call.holder);
+        }
     }
 
     private void store(Call call, Bytes value) {
@@ -138,7 +148,7 @@ final class Requests {
         } else if (call.newTtl != Item.FOREVER) {
             ttl(call.newTtl);
         }
-        compare(call);
+        conditions(call);
         endLine();
         out.reserve(value.length() + call.trailer.length + 2);
         out.put(value.array(), value.length()).put(call.trailer).put("\r\n");
@@ -149,7 +159,7 @@ final class Requests {
         if (call.write == Call.Write.INVALIDATE) {
             out.put(" I");
         }
-        compare(call);
+        conditions(call);
         endLine();
     }
 
@@ -161,9 +171,12 @@ final class Requests {
         endLine();
     }
 
-    private void compare(Call call) {
+    private void conditions(Call call) {
         if (call.expectedCas != 0) {
             out.put(" C").decimal(call.expectedCas);
+        }
+        if (call.keepsValue && watch) {
+            out.put(" Q");
         }
     }
 

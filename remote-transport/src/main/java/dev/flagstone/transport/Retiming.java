@@ -18,7 +18,7 @@ record Retiming(Slot slot) {
             Dialect dialect = slot.node.dialect();
             boolean plain = envelope.deadline == Item.FOREVER && !seen.isLocked();
             if (plain && wanted <= 0) {
-                if (slot.delete(seen.cas).status == Status.DONE) {
+                if (slot.attempt(slot.deletion(seen.cas).keepingValue()).status == Status.DONE) {
                     return Outcome.UPDATED;
                 }
             } else if (plain && !whole && dialect.keeps(wanted)) {
@@ -66,7 +66,7 @@ record Retiming(Slot slot) {
         boolean carried = (fields & Envelope.DEADLINE) != 0;
         long deadline = carried ? earliest(old, (fields & Envelope.LOCK) != 0) : old.deadline;
         Draft draft = carried ? Draft.of(slot, item, null).until(deadline) : Draft.of(slot, item, old);
-        Call amended = slot.write(draft, put.answer, put.horizon);
+        Call amended = slot.write(draft.keepingValue(), put.answer, put.horizon);
         if (amended.status == Status.DONE) {
             item.version(amended.answer);
             return;

@@ -159,9 +159,13 @@ final class Slot {
     }
 
     Call delete(long cas) {
+        return attempt(deletion(cas));
+    }
+
+    Call deletion(long cas) {
         Call call = new Call(name, null).write(Write.DELETE);
         call.expectedCas = cas;
-        return attempt(call);
+        return call;
     }
 
     /**

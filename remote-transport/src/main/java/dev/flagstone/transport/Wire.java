@@ -113,6 +113,11 @@ final class Wire implements AutoCloseable {
         }
     }
 
+    /** Ends the present or the next wait early. Any thread may call it. */
+    void wakeUp() {
+        selector.wakeup();
+    }
+
     /** Tells the server that nothing more will come, and returns whether it closes its side by the deadline. */
     boolean drain(long deadline) {
         try {

@@ -3,6 +3,8 @@
  *
  * <pre>
  * RemoteStore, RemoteLease, RemoteCursor   the Store contract
+ * NearStore, Copies, Feed                  near caches and changes, which
+ * Watch, Watcher, Session                  a second connection keeps up to date
  * Slot, Entry, KeyLayout                   one key, and what a server holds under it
  * Ring, Node, Membership, Backlog          which server, and whether it can be trusted
  * Connection, Call, Requests, Replies      the meta protocol, pipelined

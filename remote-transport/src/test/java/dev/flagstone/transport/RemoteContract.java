@@ -70,7 +70,11 @@ abstract class RemoteContract extends StoreContract {
     }
 
     private Store open(Fleet fleet) {
-        return fleet.open("cache" + caches, keyPrefix("cache" + caches));
+        return open(fleet, "cache" + caches);
+    }
+
+    Store open(Fleet fleet, String cache) {
+        return fleet.open(cache, keyPrefix(cache));
     }
 
     /** Opens the same cache as another JVM would. */

@@ -91,7 +91,8 @@ final class Gate {
         Holds holds = lock(request.key);
         try {
             boolean hit = reads.fetch(request);
-            request.held = hit && name.isWord() && holds.grant(name, session);
+            // What a miss has created is about to be written.
+            request.held = hit && !reads.created && name.isWord() && holds.grant(name, session);
             return hit;
         } finally {
             holds.lock.unlock();

@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param keyCodec likewise, for the keys on a server
  * @param keyPrefix what the keys begin with on a server, or null for the cache's name
  * @param compressAbove the most bytes that a value on a server has uncompressed; {@link Integer#MAX_VALUE} for no limit
+ * @param nearCache the bytes in this process for copies of what the servers hold, or null for none
  * @param warnings one for each setting in code that has no effect
  */
 public record CacheSettings(
@@ -50,6 +51,7 @@ public record CacheSettings(
         @Nullable Class<?> keyCodec,
         @Nullable String keyPrefix,
         int compressAbove,
+        @Nullable Long nearCache,
         List<String> warnings) {
     private static final int DEFAULT_MAX_VALUE_SIZE = 16 << 20;
 

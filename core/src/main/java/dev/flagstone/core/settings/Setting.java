@@ -49,10 +49,11 @@ final class Setting<T> {
     static final Setting<String> KEY_PREFIX = defineText(OF_CACHE, "key-prefix", Fleet::checkKeyPrefix);
     static final Setting<Optional<Integer>> COMPRESS_ABOVE =
             define(OF_CACHE, "compress-above", Values::valueSizeOrNone);
+    static final Setting<Optional<Long>> NEAR_CACHE = define(OF_CACHE, "near-cache", Values::memoryOrNone);
 
     static final List<Setting<?>> ONLY_IN_PROCESS = List.of(SHARED_MEMORY, MAX_MEMORY, MAX_ENTRIES, EVICTION);
-    static final List<Setting<?>> ONLY_ON_SERVERS =
-            List.of(NAMESPACE, TIMEOUT, LEASE, ON_OUTAGE, ALLOWED_CLASSES, KEY_CODEC, KEY_PREFIX, COMPRESS_ABOVE);
+    static final List<Setting<?>> ONLY_ON_SERVERS = List.of(
+            NAMESPACE, TIMEOUT, LEASE, ON_OUTAGE, ALLOWED_CLASSES, KEY_CODEC, KEY_PREFIX, COMPRESS_ABOVE, NEAR_CACHE);
 
     private interface Reader<T> {
         T read(String text, @Nullable List<String> elements, ClassLoader loader);

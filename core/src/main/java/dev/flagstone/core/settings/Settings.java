@@ -143,6 +143,14 @@ public final class Settings {
                         "has no effect with servers, which bound and evict by their own options");
     }
 
+    /** Whether the defaults, or a declared cache, ask for a near cache. */
+    public boolean hasNearCache() {
+        ClassLoader loader = loader();
+        return Stream.concat(Stream.of(defaults), caches.values().stream())
+                .anyMatch(block ->
+                        block.get(Setting.NEAR_CACHE, loader, Optional.empty()).isPresent());
+    }
+
     /** The names under {@code caches} in any layer, sorted. */
     public Set<String> declaredCaches() {
         return Collections.unmodifiableSet(caches.keySet());
@@ -156,7 +164,7 @@ public final class Settings {
      * @throws SettingsException if an override is unknown or bad
      */
     public CacheSettings cache(String name, Map<String, String> overrides) {
-        ClassLoader loader = Objects.requireNonNull(classLoader.get(), "The settings' class loader was collected");
+        ClassLoader loader = loader();
         Block cache = new Block(Setting.OF_CACHE);
         cache.assignAll(defaults);
         if (caches.containsKey(name)) {
@@ -188,7 +196,12 @@ public final class Settings {
                 cache.get(Setting.KEY_CODEC, loader),
                 cache.get(Setting.KEY_PREFIX, loader),
                 cache.get(Setting.COMPRESS_ABOVE, loader, Optional.empty()).orElse(Integer.MAX_VALUE),
+                cache.get(Setting.NEAR_CACHE, loader, Optional.empty()).orElse(null),
                 withoutEffect(inCode).toList());
+    }
+
+    private ClassLoader loader() {
+        return Objects.requireNonNull(classLoader.get(), "The settings' class loader was collected");
     }
 
     /** An empty block under {@code caches} declares a cache. Anywhere else it must be one that may hold settings. */

@@ -70,6 +70,12 @@ final class Values {
         return size(text, LEAST_MEMORY, MOST_MEMORY, "256KiB to 1TiB");
     }
 
+    static Optional<Long> memoryOrNone(String text) {
+        return text.equalsIgnoreCase(NONE)
+                ? Optional.empty()
+                : Optional.of(size(text, LEAST_MEMORY, MOST_MEMORY, "256KiB to 1TiB, or none"));
+    }
+
     static int valueSize(String text) {
         return (int) size(text, 1, LARGEST_VALUE, "1B to 1GiB");
     }

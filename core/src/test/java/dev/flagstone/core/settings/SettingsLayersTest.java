@@ -42,6 +42,7 @@ class SettingsLayersTest extends SettingsFixture {
                         null,
                         null,
                         Integer.MAX_VALUE,
+                        null,
                         List.of()));
         assertThat(cache(settings, "a").valueLimit(0)).isEqualTo(16 << 20);
         assertThat(settings.remote()).isNull();

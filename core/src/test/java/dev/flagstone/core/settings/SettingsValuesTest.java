@@ -38,6 +38,7 @@ class SettingsValuesTest extends SettingsFixture {
             Copying.class,
             "p.",
             16384,
+            64L << 20,
             List.of());
 
     @Test
@@ -48,7 +49,7 @@ class SettingsValuesTest extends SettingsFixture {
                   max-memory = 3GiB, max-entries = 500, max-value-size = 2 KiB, eviction = lru
                   ttl = 10 minutes, idle-ttl = 1.5s, ttl-jitter = 12.5%%, codec = "%1$s", key-codec = "%1$s"
                   absent-ttl = 1s, refresh-after = 2s, write-behind = 3s
-                  key-prefix = "p.", compress-above = 16KiB
+                  key-prefix = "p.", compress-above = 16KiB, near-cache = 64MiB
                 }
                 """.formatted(Copying.class.getName()));
 
@@ -92,6 +93,8 @@ class SettingsValuesTest extends SettingsFixture {
                 Copying.class,
                 "flagstone.caches.a.key-prefix",
                 "p. ",
+                "flagstone.caches.a.near-cache",
+                "64MiB",
                 "flagstone.caches.a.compress-above",
                 "16k");
 
