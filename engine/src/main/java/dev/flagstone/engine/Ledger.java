@@ -42,6 +42,14 @@ public interface Ledger {
     /** Returns the version of a common record, or 0 if it cannot be had without leaving this process. */
     long version(Address common, int server);
 
+    /**
+     * Returns a number that stays the same only while the versions that {@link #peek} and {@link #version} tell can be
+     * compared with each other. Those of a server that has restarted cannot.
+     */
+    default long span(int server) {
+        return 0;
+    }
+
     /** Makes the trips, all at once. One that fails tells so itself. */
     void make(List<Trip> trips);
 }

@@ -37,9 +37,11 @@ final class Lookups {
             return null;
         }
         int server = address.server();
+        long span = ledger.span(server);
         try (Scratch scratch = Scratch.borrow()) {
             if (ledger.peek(address, server, scratch.key, scratch.item)
-                    && holds(scratch.item, role, ledger.version(role.record, server))) {
+                    && holds(scratch.item, role, ledger.version(role.record, server))
+                    && ledger.span(server) == span) {
                 return role.decode(key, scratch.item);
             }
         }
@@ -72,10 +74,12 @@ final class Lookups {
             return null;
         }
         int server = address.server();
+        long span = ledger.span(server);
         try (Scratch scratch = Scratch.borrow()) {
             if (ledger.peek(address, server, scratch.key, scratch.item)
                     && role.isValue(scratch.item, rules)
-                    && isKnownToHold(Records.stamp(scratch.item), server, role, tables)) {
+                    && isKnownToHold(Records.stamp(scratch.item), server, role, tables)
+                    && ledger.span(server) == span) {
                 return role.decode(key, scratch.item);
             }
         }

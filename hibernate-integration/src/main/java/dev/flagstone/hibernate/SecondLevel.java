@@ -8,6 +8,7 @@ import dev.flagstone.core.settings.CacheSettings;
 import dev.flagstone.core.settings.RemoteSettings;
 import dev.flagstone.core.settings.Settings;
 import dev.flagstone.engine.Daemons;
+import dev.flagstone.engine.Ledger.Section;
 import dev.flagstone.engine.Store;
 import dev.flagstone.hibernate.encoding.Encoding;
 import dev.flagstone.hibernate.encoding.Encodings;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
 import org.hibernate.cache.cfg.spi.DomainDataRegionConfig;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
@@ -117,7 +119,9 @@ final class SecondLevel {
         HibernateSettings.warnOfUnused(cache);
         if (remote != null) {
             RemoteLedger ledger = remote;
-            return (name, encoding) -> new Role(name, encoding, ledger, ledger.section(name), cache);
+            Long near = cache.nearCache();
+            Function<String, Section> sections = near == null ? ledger::section : ledger.nearSections(near);
+            return (name, encoding) -> new Role(name, encoding, ledger, sections.apply(name), cache);
         }
         Store store = stores.open(cache, true);
         opened.add(store);

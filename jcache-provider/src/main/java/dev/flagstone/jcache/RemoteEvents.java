@@ -127,7 +127,7 @@ final class RemoteEvents<K, V> implements Feed.Listener {
             synchronized (this) {
                 Report own = find(removed, version);
                 for (Report report : reports) {
-                    hear(report, report == own ? queue : () -> queue(report.change));
+                    hear(report, report.equals(own) ? queue : () -> queue(report.change));
                 }
                 reports.clear();
                 // If a server that reports all has not reported it, the write was overtaken and dropped.

@@ -176,6 +176,11 @@ public final class RemoteLedger implements Ledger {
     }
 
     @Override
+    public long span(int server) {
+        return fleet.watch.latestSession(server);
+    }
+
+    @Override
     public void make(List<Trip> trips) {
         List<Journey> journeys = new ArrayList<>(trips.size());
         try {

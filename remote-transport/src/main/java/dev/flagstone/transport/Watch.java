@@ -75,6 +75,13 @@ final class Watch {
         return started.isEmpty() ? null : started.get(server).session();
     }
 
+    /** Returns the id of the server's latest session, open or not, or 0. */
+    long latestSession(int server) {
+        List<Watcher> started = watchers;
+        Session latest = started.isEmpty() ? null : started.get(server).session;
+        return latest == null ? 0 : latest.id;
+    }
+
     synchronized void leased(int server, long until) {
         long[] next = leases.clone();
         next[server] = until;

@@ -25,7 +25,7 @@ final class Watcher {
     private final Thread thread;
 
     /** The latest, which may have ended. */
-    private volatile @Nullable Session session;
+    volatile @Nullable Session session;
 
     private volatile boolean closed;
     private boolean warned;

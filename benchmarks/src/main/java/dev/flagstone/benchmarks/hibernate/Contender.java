@@ -10,7 +10,8 @@ enum Contender {
     EHCACHE("Ehcache off-heap"),
     REDISSON("Redisson"),
     IN_PROCESS("Flagstone in process", false, Map.of()),
-    REMOTE("Flagstone remote", true, Map.of());
+    REMOTE("Flagstone remote", true, Map.of()),
+    NEAR("Flagstone with a near cache", true, Map.of("defaults.near-cache", "64MiB"));
 
     final String label;
     final boolean flagstone;

@@ -150,7 +150,9 @@ public final class HibernateCommand implements Callable<Integer> {
         pool.setMaximumPoolSize(Collections.max(threadCounts));
         Map<Contender, Shop> shops = new EnumMap<>(Contender.class);
         for (Contender contender : contenders) {
-            if (contender != Contender.REDISSON || redis != null) {
+            boolean lacksServer =
+                    contender == Contender.REDISSON ? redis == null : contender == Contender.NEAR && memcached != null;
+            if (!lacksServer) {
                 String schema = "shop_" + contender.name().toLowerCase(Locale.ROOT);
                 shops.put(contender, own(new Shop(schema, pool, settings(contender), categories * Shop.CATEGORY_SIZE)));
             }

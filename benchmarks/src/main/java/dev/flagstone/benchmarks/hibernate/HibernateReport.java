@@ -44,7 +44,8 @@ final class HibernateReport {
         effects.add(effectRow);
         results.forEach((ours, result) -> results.forEach((peer, theirs) -> {
             List<String> cell = List.of(ours.label, peer.label, operation.toString(), "" + threads);
-            double target = target(ours, peer, threads);
+            boolean nearFind = ours == Contender.NEAR && peer == Contender.REDISSON && operation == Operation.FIND;
+            double target = nearFind ? 10 : target(ours, peer, threads);
             if (target > 0) {
                 double ratio = result.rate / theirs.rate;
                 addTarget(cell, format("%.2fx", ratio), format("%.1fx", target), ratio >= target);
