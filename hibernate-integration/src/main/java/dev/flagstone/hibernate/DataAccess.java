@@ -1,6 +1,7 @@
 package dev.flagstone.hibernate;
 
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.hibernate.cache.spi.DomainDataRegion;
 import org.hibernate.cache.spi.access.AccessType;
@@ -9,6 +10,7 @@ import org.hibernate.cache.spi.access.CollectionDataAccess;
 import org.hibernate.cache.spi.access.EntityDataAccess;
 import org.hibernate.cache.spi.access.NaturalIdDataAccess;
 import org.hibernate.cache.spi.access.SoftLock;
+import org.hibernate.engine.spi.PersistenceContext;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.persister.collection.CollectionPersister;
@@ -47,8 +49,13 @@ abstract class DataAccess implements CachedDomainDataAccess {
     }
 
     @Override
-    public final @Nullable Object get(@Nullable SharedSessionContractImplementor session, Object key) {
-        return cache.lookups.get((CacheKey) key, session == null ? null : Work.of(session));
+    public @Nullable Object get(@Nullable SharedSessionContractImplementor session, Object key) {
+        Work work = session == null ? null : Work.of(session);
+        Object state = cache.lookups.get((CacheKey) key, work);
+        if (work != null) {
+            work.lastHit = state != null ? (CacheKey) key : null;
+        }
+        return state;
     }
 
     @Override
@@ -57,7 +64,7 @@ abstract class DataAccess implements CachedDomainDataAccess {
     }
 
     @Override
-    public final boolean putFromLoad(
+    public boolean putFromLoad(
             SharedSessionContractImplementor session, Object key, Object value, Object version) {
         return !cache.impact().tenants.seesAll(session) && Work.of(session).fill((CacheKey) key, value);
     }
@@ -187,8 +194,38 @@ abstract class DataAccess implements CachedDomainDataAccess {
     }
 
     static final class OfNaturalId extends DataAccess implements NaturalIdDataAccess {
-        OfNaturalId(SecondLevel cache, DomainDataRegion region, AccessType accessType, Supplier<Role> binding) {
+        private final String entity;
+
+        OfNaturalId(SecondLevel cache, DomainDataRegion region, AccessType accessType, Supplier<Role> binding, String entity) {
             super(cache, region, accessType, binding);
+            this.entity = entity;
+        }
+
+        /**
+         * For each entity that it loads, even from this cache, Hibernate asks for the natural id only to learn whether
+         * to put it. That is not worth a round trip: a fill finds out for itself, in a batch.
+         */
+        @Override
+        public @Nullable Object get(@Nullable SharedSessionContractImplementor session, Object key) {
+            return session != null && isKnownTo(session, (CacheKey) key) ? null : super.get(session, key);
+        }
+
+        @Override
+        public boolean putFromLoad(SharedSessionContractImplementor session, Object key, Object value, Object version) {
+            boolean followsHit = Work.of(session).lastHit != null && isKnownTo(session, (CacheKey) key);
+            return !followsHit && super.putFromLoad(session, key, value, version);
+        }
+
+        private boolean isKnownTo(SharedSessionContractImplementor session, CacheKey key) {
+            if (cache.servers.ledger.isLocal()) {
+                return false;
+            }
+            PersistenceContext context = session.getPersistenceContextInternal();
+            CacheKey hit = Work.of(session).lastHit;
+            return !context.getLoadContexts().isLoadingFinished()
+                    || (hit != null && hit.id != null
+                            && hit.role.name.equals(entity)
+                            && Objects.deepEquals(key.id, context.getNaturalIdResolutions().findCachedNaturalIdById(hit.id, cache.entity(entity))));
         }
 
         @Override

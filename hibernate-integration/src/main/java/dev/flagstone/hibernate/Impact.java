@@ -17,6 +17,7 @@ import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.MappingMetamodel;
 import org.hibernate.metamodel.mapping.EntityMappingType;
+import org.hibernate.metamodel.mapping.EntityValuedModelPart;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.persister.collection.CollectionPersister;
 import org.hibernate.persister.entity.EntityPersister;
@@ -45,6 +46,7 @@ final class Impact {
     private final Map<String, Role> naturalIds = new HashMap<>();
     private final Map<String, Role> collections = new HashMap<>();
     private final Map<String, Set<Role>> rolesByTable = new HashMap<>();
+    private final Map<String, Set<String>> hierarchies = new HashMap<>();
     private final Set<String> mappedTables = new HashSet<>();
     private final Map<Object, Reach> reaches = new ConcurrentHashMap<>();
 
@@ -52,13 +54,12 @@ final class Impact {
         this.tables = tables;
         this.tenants = new Tenants(factory);
         MappingMetamodel model = factory.getMappingMetamodel();
-        Map<String, Set<String>> hierarchies = new HashMap<>();
         model.forEachEntityDescriptor(entity -> hierarchies
                 .computeIfAbsent(entity.getRootEntityName(), root -> new HashSet<>())
                 .addAll(names(Stream.concat(
                         Stream.of(entity.getPropertySpaces()), Stream.of(entity.getSynchronizedQuerySpaces())))));
         hierarchies.values().forEach(mappedTables::addAll);
-        model.forEachCollectionDescriptor(role -> mappedTables.addAll(names(Stream.of(role.getCollectionSpaces()))));
+        model.forEachCollectionDescriptor(role -> mappedTables.addAll(tablesOf(role)));
 
         for (DomainRegion region : regions) {
             region.entities.forEach((name, access) -> entities.put(name, access.role()));
@@ -74,7 +75,7 @@ final class Impact {
         }
         collections.forEach((name, role) -> {
             CollectionPersister collection = model.getCollectionDescriptor(name);
-            cached.add(new Cached(role, names(Stream.of(collection.getCollectionSpaces())), collection));
+            cached.add(new Cached(role, tablesOf(collection), collection));
             tenants.add(role, collection.getOwnerEntityPersister());
             Membership membership = Membership.of(collection, role);
             if (membership != null) {
@@ -83,6 +84,14 @@ final class Impact {
             }
         });
         cached.forEach(each -> dependsOn(each.role, each.tables));
+    }
+
+    /** Where the elements have a table for each class, Hibernate names the text of their union. */
+    private Set<String> tablesOf(CollectionPersister collection) {
+        String[] spaces = collection.getCollectionSpaces();
+        return spaces[0].startsWith("(") && collection.getAttributeMapping().getElementDescriptor() instanceof EntityValuedModelPart element
+                ? hierarchies.getOrDefault(element.getEntityMappingType().getRootEntityDescriptor().getEntityName(), Set.of())
+                : names(Stream.of(spaces));
     }
 
     private void dependsOn(Role role, Set<String> names) {
@@ -187,7 +196,7 @@ final class Impact {
     private Reach reachOf(Object target) {
         if (target instanceof PluralAttributeMapping attribute) {
             CollectionPersister collection = attribute.getCollectionDescriptor();
-            List<String> spaces = List.of(collection.getCollectionSpaces());
+            List<String> spaces = List.copyOf(tablesOf(collection));
             Stream<Cached> others = sharingTables(spaces).filter(other -> other.owner != collection);
             if (collection.isOneToMany()) {
                 others = others.filter(other -> Membership.showsKeyOf(collection, other.owner));

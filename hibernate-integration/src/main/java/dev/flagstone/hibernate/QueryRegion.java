@@ -76,7 +76,10 @@ final class QueryRegion extends RegionOfRoles implements QueryResultsRegion {
             Object result = null;
             session.getEventListenerManager().cacheGetStart();
             try {
-                result = cache.lookups.getResult(key(query, session), cache.tables.readBy(spaces), Work.of(session));
+                Work work = Work.of(session);
+                CacheKey key = key(query, session);
+                result = cache.lookups.getResult(key, cache.tables.readBy(spaces), work);
+                work.lastHit = result != null ? key : null;
                 return (List<?>) result;
             } finally {
                 session.getEventListenerManager().cacheGetEnd(result != null);

@@ -35,6 +35,10 @@ final class Work implements CacheTransactionSynchronization, TransactionObserver
     @Nullable
     CacheKey locked;
 
+    /** What the session found in the cache, if it has loaded nothing since. */
+    @Nullable
+    CacheKey lastHit;
+
     /** Called from the session's constructor, which has not made much of it yet. */
     Work(SecondLevel cache, SharedSessionContractImplementor session) {
         this.cache = cache;
@@ -89,6 +93,7 @@ final class Work implements CacheTransactionSynchronization, TransactionObserver
     boolean fill(CacheKey key, Object state) {
         Fill fill = prepare(key, state);
         Sighting seen = lastMiss;
+        lastHit = null;
         if (fill == null) {
             return false;
         }
@@ -192,7 +197,7 @@ final class Work implements CacheTransactionSynchronization, TransactionObserver
     private @Nullable Transaction openTransaction() {
         if (transaction == null || transaction.hasEnded()) {
             transaction = null;
-            if (isCompleting || isInTransaction()) {
+            if ((isCompleting && cache.jta == null) || isInTransaction()) {
                 begin(cache.jta);
             }
         }

@@ -32,7 +32,7 @@ import org.hibernate.annotations.NaturalIdCache;
 final class Shop {
     static final Class<?>[] PRODUCTS = {Product.class, Aisle.class};
     static final Class<?>[] ALL = {
-        Product.class, Aisle.class, Promotion.class, PriceTag.class, Cart.class, Line.class, Note.class, Memo.class
+        Product.class, Aisle.class, Promotion.class, PriceTag.class, Cart.class, Line.class, Note.class, Memo.class, Coupon.class, GiftCoupon.class
     };
 
     private Shop() {}
@@ -116,6 +116,10 @@ final class Shop {
         @JoinColumn(name = "cart_id")
         @Cache(usage = READ_WRITE)
         Set<Line> lines = new HashSet<>();
+
+        @OneToMany
+        @JoinColumn(name = "cart_id")
+        Set<Coupon> coupons = new HashSet<>();
     }
 
     @Entity(name = "Line")
@@ -127,6 +131,16 @@ final class Shop {
         @Column(name = "cart_id", insertable = false, updatable = false)
         Long cartId;
     }
+
+    @Entity(name = "Coupon")
+    @Inheritance(strategy = InheritanceType.TABLE_PER_CLASS)
+    static class Coupon {
+        @Id
+        long id;
+    }
+
+    @Entity(name = "GiftCoupon")
+    static class GiftCoupon extends Coupon {}
 
     /** Not cached, and in two tables. */
     @Entity(name = "Note")
