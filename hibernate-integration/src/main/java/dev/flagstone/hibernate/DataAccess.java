@@ -64,8 +64,7 @@ abstract class DataAccess implements CachedDomainDataAccess {
     }
 
     @Override
-    public boolean putFromLoad(
-            SharedSessionContractImplementor session, Object key, Object value, Object version) {
+    public boolean putFromLoad(SharedSessionContractImplementor session, Object key, Object value, Object version) {
         return !cache.impact().tenants.seesAll(session) && Work.of(session).fill((CacheKey) key, value);
     }
 
@@ -196,7 +195,12 @@ abstract class DataAccess implements CachedDomainDataAccess {
     static final class OfNaturalId extends DataAccess implements NaturalIdDataAccess {
         private final String entity;
 
-        OfNaturalId(SecondLevel cache, DomainDataRegion region, AccessType accessType, Supplier<Role> binding, String entity) {
+        OfNaturalId(
+                SecondLevel cache,
+                DomainDataRegion region,
+                AccessType accessType,
+                Supplier<Role> binding,
+                String entity) {
             super(cache, region, accessType, binding);
             this.entity = entity;
         }
@@ -223,9 +227,13 @@ abstract class DataAccess implements CachedDomainDataAccess {
             PersistenceContext context = session.getPersistenceContextInternal();
             CacheKey hit = Work.of(session).lastHit;
             return !context.getLoadContexts().isLoadingFinished()
-                    || (hit != null && hit.id != null
+                    || (hit != null
+                            && hit.id != null
                             && hit.role.name.equals(entity)
-                            && Objects.deepEquals(key.id, context.getNaturalIdResolutions().findCachedNaturalIdById(hit.id, cache.entity(entity))));
+                            && Objects.deepEquals(
+                                    key.id,
+                                    context.getNaturalIdResolutions()
+                                            .findCachedNaturalIdById(hit.id, cache.entity(entity))));
         }
 
         @Override

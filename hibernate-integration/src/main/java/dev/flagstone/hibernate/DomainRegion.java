@@ -40,7 +40,8 @@ final class DomainRegion extends RegionOfRoles implements DomainDataRegion {
                             this,
                             naturalId.getAccessType(),
                             () -> roleMaker.make(
-                                    name + "@natural-id", cache.encodings().naturalId(cache.entity(name))), name));
+                                    name + "@natural-id", cache.encodings().naturalId(cache.entity(name))),
+                            name));
         }
         for (DomainDataCachingConfig collection : config.getCollectionCaching()) {
             String name = collection.getNavigableRole().getFullPath();

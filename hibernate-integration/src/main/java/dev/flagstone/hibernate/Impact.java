@@ -89,8 +89,11 @@ final class Impact {
     /** Where the elements have a table for each class, Hibernate names the text of their union. */
     private Set<String> tablesOf(CollectionPersister collection) {
         String[] spaces = collection.getCollectionSpaces();
-        return spaces[0].startsWith("(") && collection.getAttributeMapping().getElementDescriptor() instanceof EntityValuedModelPart element
-                ? hierarchies.getOrDefault(element.getEntityMappingType().getRootEntityDescriptor().getEntityName(), Set.of())
+        return spaces[0].startsWith("(")
+                        && collection.getAttributeMapping().getElementDescriptor()
+                                instanceof EntityValuedModelPart element
+                ? hierarchies.getOrDefault(
+                        element.getEntityMappingType().getRootEntityDescriptor().getEntityName(), Set.of())
                 : names(Stream.of(spaces));
     }
 

@@ -74,11 +74,14 @@ final class Statements {
     /** The statements of HQL, criteria and native queries. */
     @SuppressWarnings("serial") // Likewise.
     static final class Bulk extends JdbcServicesImpl {
-        private final JdbcSelectExecutor selects = intercept(JdbcSelectExecutor.class, super.getJdbcSelectExecutor(), Bulk::select);
+        private final JdbcSelectExecutor selects =
+                intercept(JdbcSelectExecutor.class, super.getJdbcSelectExecutor(), Bulk::select);
 
         @SuppressWarnings("UnusedVariable") // All the methods that take a query run it.
         private static @Nullable Object select(Method method, Object[] arguments, Supplier<@Nullable Object> call) {
-            return arguments.length > 2 && arguments[0] instanceof JdbcOperationQuery query && changes(query.getSqlString())
+            return arguments.length > 2
+                            && arguments[0] instanceof JdbcOperationQuery query
+                            && changes(query.getSqlString())
                     ? execute(query, (ExecutionContext) arguments[2], call)
                     : call.get();
         }

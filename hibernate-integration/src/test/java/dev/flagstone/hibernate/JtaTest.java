@@ -48,7 +48,8 @@ class JtaTest {
     @Test
     void aChangeIsMarkedBeforeTheCommitAndReleasedAfterIt() throws Exception {
         assertThat(node.cached(JtaTest::price)).isOne();
-        node.jdbc.once(Moment.AFTER_COMMIT, () -> elsewhere(() -> assertThat(price()).isEqualTo(2)));
+        node.jdbc.once(
+                Moment.AFTER_COMMIT, () -> elsewhere(() -> assertThat(price()).isEqualTo(2)));
 
         MANAGER.begin();
         try (Session session = node.factory.openSession()) {
@@ -64,7 +65,8 @@ class JtaTest {
         MANAGER.begin();
         node.factory.inStatelessSession(session -> session.update(new Product(id, 2)));
         elsewhere(() -> assertThat(node.cached(JtaTest::price)).isOne());
-        node.jdbc.once(Moment.AFTER_COMMIT, () -> elsewhere(() -> assertThat(price()).isEqualTo(2)));
+        node.jdbc.once(
+                Moment.AFTER_COMMIT, () -> elsewhere(() -> assertThat(price()).isEqualTo(2)));
         MANAGER.commit();
 
         assertThat(node.cached(JtaTest::price)).isEqualTo(2);
@@ -79,7 +81,8 @@ class JtaTest {
             session.find(Product.class, id).price = 666;
             session.flush();
         });
-        node.factory.inSession(session -> assertThat(session.find(Product.class, id).price).isEqualTo(666));
+        node.factory.inSession(
+                session -> assertThat(session.find(Product.class, id).price).isEqualTo(666));
         elsewhere(() -> assertThat(price()).isOne());
         MANAGER.rollback();
 
@@ -89,9 +92,11 @@ class JtaTest {
     @Test
     void aSecondSessionHasTheSnapshotOfTheFirst() throws Exception {
         MANAGER.begin();
-        node.factory.inSession(session -> session.createQuery("select sum(price) from Product", Long.class).list());
+        node.factory.inSession(session -> session.createQuery("select sum(price) from Product", Long.class)
+                .list());
         elsewhere(() -> node.reprice(id, 2));
-        node.factory.inSession(session -> assertThat(session.find(Product.class, id).price).isOne());
+        node.factory.inSession(
+                session -> assertThat(session.find(Product.class, id).price).isOne());
         MANAGER.commit();
 
         assertThat(node.cached(JtaTest::price)).isEqualTo(2);

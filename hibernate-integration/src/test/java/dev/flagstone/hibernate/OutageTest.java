@@ -33,7 +33,8 @@ class OutageTest {
             assertThatThrownBy(() -> node.factory.getCache().evictEntityData(Product.class, id))
                     .isInstanceOf(CacheException.class)
                     .hasMessageContaining("Server " + cluster.link.address());
-            assertThat(cluster.database.select("select max(price) from Product")).isEqualTo(1);
+            assertThat(cluster.database.select("select max(price) from Product"))
+                    .isEqualTo(1);
 
             cluster.newProduct();
             node.reprice(id, 4);
@@ -68,12 +69,15 @@ class OutageTest {
         try (Database database = Database.h2();
                 Server live = Server.flagstone()) {
             String servers = live.address() + ",127.0.0.1:" + Server.freePort();
-            try (Node node = new Node(database, Map.of("servers", servers, "namespace", "shop", "on-outage", "bypass"), Shop.PRODUCTS)) {
+            try (Node node = new Node(
+                    database, Map.of("servers", servers, "namespace", "shop", "on-outage", "bypass"), Shop.PRODUCTS)) {
                 List<Long> ids = LongStream.range(0, 40).boxed().toList();
                 ids.forEach(id -> node.add(id, 1));
                 node.pass(Node.LEASE);
 
-                List<Long> cached = ids.stream().filter(id -> node.caches(() -> node.price(id))).toList();
+                List<Long> cached = ids.stream()
+                        .filter(id -> node.caches(() -> node.price(id)))
+                        .toList();
                 assertThat(cached).hasSizeBetween(1, 39);
 
                 ids.forEach(id -> node.reprice(id, 2));

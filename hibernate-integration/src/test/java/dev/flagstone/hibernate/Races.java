@@ -15,10 +15,10 @@ import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.function.Supplier;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.hibernate.Session;
 import org.junit.jupiter.api.AfterAll;
@@ -85,23 +85,30 @@ abstract class Races {
 
     @Test
     void norIfItsEntryWasEvictedMeanwhile() {
-        reader.jdbc.once(Moment.AFTER_SELECT, () -> elsewhere(() -> {
-            writer.reprice(id, 2);
-            cluster.evict(Cluster.entryOf(id));
-            cluster.evict(WRITES);
-        }));
+        reader.jdbc.once(
+                Moment.AFTER_SELECT,
+                () -> elsewhere(() -> {
+                    writer.reprice(id, 2);
+                    cluster.evict(Cluster.entryOf(id));
+                    cluster.evict(WRITES);
+                }));
 
-        reader.read(session -> session.createQuery("from Product where id = " + id, Product.class).list());
+        reader.read(session -> session.createQuery("from Product where id = " + id, Product.class)
+                .list());
 
         assertSettlesOn(2);
     }
 
     @Test
     void norIfABulkUpdateCameBetween() {
-        reader.jdbc.once(Moment.AFTER_SELECT, () -> elsewhere(() -> writer.write(session ->
-                session.createMutationQuery("update Product set price = 2 where id = " + id).executeUpdate())));
+        reader.jdbc.once(
+                Moment.AFTER_SELECT,
+                () -> elsewhere(() -> writer.write(
+                        session -> session.createMutationQuery("update Product set price = 2 where id = " + id)
+                                .executeUpdate())));
 
-        reader.read(session -> session.createQuery("from Product where id = " + id, Product.class).list());
+        reader.read(session -> session.createQuery("from Product where id = " + id, Product.class)
+                .list());
 
         assertSettlesOn(2);
     }
@@ -146,10 +153,12 @@ abstract class Races {
 
     @Test
     void aReleaseKillsWhatAnEvictedMarkLetIn() {
-        writer.jdbc.once(Moment.BEFORE_COMMIT, () -> elsewhere(() -> {
-            cluster.evict(Cluster.entryOf(id));
-            assertSettlesOn(1);
-        }));
+        writer.jdbc.once(
+                Moment.BEFORE_COMMIT,
+                () -> elsewhere(() -> {
+                    cluster.evict(Cluster.entryOf(id));
+                    assertSettlesOn(1);
+                }));
 
         writer.reprice(id, 2);
 
@@ -158,10 +167,12 @@ abstract class Races {
 
     @Test
     void aNodeKnowsItsOwnMarkThoughItWasEvicted() {
-        writer.jdbc.once(Moment.BEFORE_COMMIT, () -> elsewhere(() -> {
-            cluster.evict(Cluster.entryOf(id));
-            assertThat(writer.caches(() -> writer.price(id))).isFalse();
-        }));
+        writer.jdbc.once(
+                Moment.BEFORE_COMMIT,
+                () -> elsewhere(() -> {
+                    cluster.evict(Cluster.entryOf(id));
+                    assertThat(writer.caches(() -> writer.price(id))).isFalse();
+                }));
 
         writer.reprice(id, 2);
     }
@@ -182,13 +193,15 @@ abstract class Races {
 
     @Test
     void aSlowCommitIsNotTakenForDead() {
-        writer.jdbc.once(Moment.BEFORE_COMMIT, () -> elsewhere(() -> {
-            for (int half = 0; half < 4; half++) {
-                assertReaderGetsUncached(1);
-                writer.pass(LEASE.dividedBy(2));
-                reader.pass(LEASE.dividedBy(2));
-            }
-        }));
+        writer.jdbc.once(
+                Moment.BEFORE_COMMIT,
+                () -> elsewhere(() -> {
+                    for (int half = 0; half < 4; half++) {
+                        assertReaderGetsUncached(1);
+                        writer.pass(LEASE.dividedBy(2));
+                        reader.pass(LEASE.dividedBy(2));
+                    }
+                }));
 
         writer.reprice(id, 2);
 
@@ -287,14 +300,16 @@ abstract class Races {
     }
 
     private int sizeOf(String record) {
-        return Integer.parseInt(cluster.server.ask("mg ~~ledger:shop/" + record + " s").replaceAll("\\D", ""));
+        return Integer.parseInt(
+                cluster.server.ask("mg ~~ledger:shop/" + record + " s").replaceAll("\\D", ""));
     }
 
     @Test
     void aHitIsOneRoundTripAlsoForAQueryOverSeveralTables() {
         writer.cached(() -> writer.price(id));
         Supplier<Integer> joined = () -> writer.read(session -> session.createQuery(
-                        "select p from Product p left join p.aisle a left join p.tags t where a.version is null", Product.class)
+                        "select p from Product p left join p.aisle a left join p.tags t where a.version is null",
+                        Product.class)
                 .setCacheable(true)
                 .list()
                 .size());
@@ -308,10 +323,13 @@ abstract class Races {
     void aWriteIsTwoRoundTripsAndTheFillsOfAResultAreTwoMore() {
         long first = 1000 * id;
         AtomicInteger price = new AtomicInteger();
-        writer.write(session -> LongStream.range(first, first + 100).forEach(each -> session.persist(new Product(each, 0))));
+        writer.write(
+                session -> LongStream.range(first, first + 100).forEach(each -> session.persist(new Product(each, 0))));
         Runnable write = () -> writer.factory.inStatelessTransaction(session -> LongStream.range(first, first + 100)
                 .forEach(each -> session.update(new Product(each, price.incrementAndGet()))));
-        Runnable read = () -> writer.read(session -> session.createQuery("from Product where id >= " + first, Product.class).list());
+        Runnable read =
+                () -> writer.read(session -> session.createQuery("from Product where id >= " + first, Product.class)
+                        .list());
 
         assertThat(cluster.link.roundTripsOf(write)).isEqualTo(2);
         assertThat(cluster.link.roundTripsOf(() -> {
@@ -320,13 +338,16 @@ abstract class Races {
                 }))
                 .isEqualTo(4);
         assertThat(reader.selectsOf(() -> reader.price(first + 99))).isZero();
-        writer.write(session -> session.createMutationQuery("delete Product where id >= " + first).executeUpdate());
+        writer.write(session -> session.createMutationQuery("delete Product where id >= " + first)
+                .executeUpdate());
     }
 
     @Test
     void aCorruptEntryIsAMissAndIsReplaced() {
-        for (String garbage : List.of("\u0001garbage that is longer than a header", "+cut", new String(new byte[] {2, -1, -1}, ISO_8859_1))) {
-            cluster.server.ask("set ~~ledger:shop/" + Cluster.entryOf(id) + " 0 0 " + garbage.length() + "\r\n" + garbage);
+        for (String garbage : List.of(
+                "\u0001garbage that is longer than a header", "+cut", new String(new byte[] {2, -1, -1}, ISO_8859_1))) {
+            cluster.server.ask(
+                    "set ~~ledger:shop/" + Cluster.entryOf(id) + " 0 0 " + garbage.length() + "\r\n" + garbage);
             reader.price(id);
 
             assertSettlesOn(1);

@@ -32,11 +32,14 @@ class RacesOnMemcachedTest extends Races {
             reader.jdbc.once(Moment.AFTER_SELECT, () -> {
                 Node.elsewhere(() -> writer.reprice(id, 3));
                 slow.getOutputStream().write("-slowpoke\r\n".getBytes(ISO_8859_1));
-                assertThat(slow.getInputStream().readNBytes(4)).asString(ISO_8859_1).isEqualTo("HD\r\n");
+                assertThat(slow.getInputStream().readNBytes(4))
+                        .asString(ISO_8859_1)
+                        .isEqualTo("HD\r\n");
             });
 
-            List<Product> read = reader.read(session ->
-                    session.createQuery("from Product where id = " + id, Product.class).list());
+            List<Product> read =
+                    reader.read(session -> session.createQuery("from Product where id = " + id, Product.class)
+                            .list());
 
             assertThat(read.get(0).price).isEqualTo(2);
             assertThat(price()).isEqualTo(3);

@@ -23,7 +23,9 @@ class RecordsTest {
         Records.seal(value, 0x1122334455667788L, 9);
 
         assertThat(value.toByteArray()).asHexString().isEqualToIgnoringCase(VALUE);
-        assertThat(Records.lines(List.of(7L), List.of(7L)).toByteArray()).asHexString().isEqualToIgnoringCase(OPENS_7 + CLOSES_7);
+        assertThat(Records.lines(List.of(7L), List.of(7L)).toByteArray())
+                .asHexString()
+                .isEqualToIgnoringCase(OPENS_7 + CLOSES_7);
         assertThat(Records.hasValue(record(VALUE), 0x1122334455667788L)).isTrue();
         assertThat(Records.stamp(record(VALUE))).isEqualTo(9);
     }

@@ -38,7 +38,10 @@ class RegionsTest {
     }
 
     private static long count(Node node) {
-        return node.factory.getStatistics().getDomainDataRegionStatistics("products").getElementCountInMemory();
+        return node.factory
+                .getStatistics()
+                .getDomainDataRegionStatistics("products")
+                .getElementCountInMemory();
     }
 
     private static void load(Node node, long products) {
@@ -60,7 +63,8 @@ class RegionsTest {
                 }
             }
             CacheRegionStatistics region = app.factory.getStatistics().getDomainDataRegionStatistics("products");
-            assertThat(List.of(region.getMissCount(), region.getPutCount(), region.getHitCount())).containsExactly(1L, 1L, 2L);
+            assertThat(List.of(region.getMissCount(), region.getPutCount(), region.getHitCount()))
+                    .containsExactly(1L, 1L, 2L);
             assertThat(region.getElementCountInMemory()).isOne();
             assertThat(region.getSizeInMemory()).isBetween(25L, 60L);
         }
@@ -71,11 +75,13 @@ class RegionsTest {
         try (Node node = node(Map.of())) {
             load(node, 2);
             Cache cache = node.factory.getCache();
-            Supplier<Integer> tags = () -> node.read(session -> session.find(Product.class, 1L).tags.size());
-            Supplier<List<Long>> ids = () -> node.read(session -> session.createQuery("select id from Product", Long.class)
-                    .setCacheable(true)
-                    .setCacheRegion("ids")
-                    .list());
+            Supplier<Integer> tags = () ->
+                    node.read(session -> session.find(Product.class, 1L).tags.size());
+            Supplier<List<Long>> ids =
+                    () -> node.read(session -> session.createQuery("select id from Product", Long.class)
+                            .setCacheable(true)
+                            .setCacheRegion("ids")
+                            .list());
 
             cache.evict(Product.class, 0L);
             assertThat(cache.contains(Product.class, 0L)).isFalse();
@@ -90,7 +96,11 @@ class RegionsTest {
 
             assertThat(node.selectsOf(ids)).isOne();
             node.cached(node::prices);
-            assertThat(node.factory.getStatistics().getQueryRegionStatistics("ids").getElementCountInMemory()).isOne();
+            assertThat(node.factory
+                            .getStatistics()
+                            .getQueryRegionStatistics("ids")
+                            .getElementCountInMemory())
+                    .isOne();
             cache.evictDefaultQueryRegion();
             assertThat(node.selectsOf(node::prices)).isOne();
             assertThat(node.selectsOf(ids)).isZero();
@@ -118,9 +128,18 @@ class RegionsTest {
 
     @Test
     void aRegionIsSetLikeACacheOfItsName(@TempDir Path folder) throws IOException {
-        Path file = Files.writeString(folder.resolve("my caches.conf"), "flagstone.caches.products { max-entries = 50, ttl = 1s }");
+        Path file = Files.writeString(
+                folder.resolve("my caches.conf"), "flagstone.caches.products { max-entries = 50, ttl = 1s }");
         try (Warnings warnings = new Warnings();
-                Node node = node(Map.of("config", file, "caches.products.ttl", "none", "caches.products.idle-ttl", "1m", "lease", "5s"))) {
+                Node node = node(Map.of(
+                        "config",
+                        file,
+                        "caches.products.ttl",
+                        "none",
+                        "caches.products.idle-ttl",
+                        "1m",
+                        "lease",
+                        "5s"))) {
             load(node, 200);
             node.write(session -> session.persist(new Aisle()));
             node.read(session -> session.find(Aisle.class, 0L));
@@ -181,7 +200,8 @@ class RegionsTest {
                 assertThat(joining.selectsOf(() -> joining.price(1))).isZero();
                 assertThat(joining.selectsOf(joining::prices)).isZero();
             }
-            try (Node anew = node(Map.of("servers", server.address(), "namespace", "shop", "hibernate.hbm2ddl.auto", "create"))) {
+            try (Node anew = node(
+                    Map.of("servers", server.address(), "namespace", "shop", "hibernate.hbm2ddl.auto", "create"))) {
                 assertThat(anew.prices()).isEmpty();
                 assertThat(anew.factory.getCache().contains(Product.class, 1L)).isFalse();
             }
@@ -190,9 +210,11 @@ class RegionsTest {
 
     @Test
     void withAnotherCacheHibernateIsLeftAsItWas() {
-        Map<String, String> off = Map.of("hibernate.cache.use_second_level_cache", "false", "hibernate.cache.use_query_cache", "false");
+        Map<String, String> off =
+                Map.of("hibernate.cache.use_second_level_cache", "false", "hibernate.cache.use_query_cache", "false");
         try (App app = new App(database, off, Shop.PRODUCTS)) {
-            assertThat(((SessionFactoryImplementor) app.factory).getJdbcServices()).isExactlyInstanceOf(JdbcServicesImpl.class);
+            assertThat(((SessionFactoryImplementor) app.factory).getJdbcServices())
+                    .isExactlyInstanceOf(JdbcServicesImpl.class);
         }
     }
 }

@@ -32,7 +32,16 @@ import org.hibernate.annotations.NaturalIdCache;
 final class Shop {
     static final Class<?>[] PRODUCTS = {Product.class, Aisle.class};
     static final Class<?>[] ALL = {
-        Product.class, Aisle.class, Promotion.class, PriceTag.class, Cart.class, Line.class, Note.class, Memo.class, Coupon.class, GiftCoupon.class
+        Product.class,
+        Aisle.class,
+        Promotion.class,
+        PriceTag.class,
+        Cart.class,
+        Line.class,
+        Note.class,
+        Memo.class,
+        Coupon.class,
+        GiftCoupon.class
     };
 
     private Shop() {}

@@ -46,8 +46,8 @@ class WritesTest {
         NODE.jdbc.clear();
         NODE.pass(Node.LEASE);
         NODE.write(session -> {
-            for (String table :
-                    "Product_tags Product Aisle Cart_Promotion Line GiftCoupon Cart Promotion Memo Note".split(" ", -1)) {
+            for (String table : "Product_tags Product Aisle Cart_Promotion Line GiftCoupon Cart Promotion Memo Note"
+                    .split(" ", -1)) {
                 session.createNativeMutationQuery("delete from " + table).executeUpdate();
             }
             for (long id = 1; id <= 2; id++) {
@@ -412,9 +412,10 @@ class WritesTest {
     @Test
     void aCollectionWhoseElementsHaveATableForEachClassInvalidatesQueriesOfThem() {
         NODE.write(session -> List.of(new Cart(), new Shop.GiftCoupon()).forEach(session::persist));
-        Supplier<Long> used = () -> NODE.read(session -> session.createQuery("select count(*) from Cart c join c.coupons", Long.class)
-                .setCacheable(true)
-                .getSingleResult());
+        Supplier<Long> used =
+                () -> NODE.read(session -> session.createQuery("select count(*) from Cart c join c.coupons", Long.class)
+                        .setCacheable(true)
+                        .getSingleResult());
         assertThat(NODE.cached(used)).isZero();
 
         NODE.write(session -> session.find(Cart.class, 0L).coupons.add(session.find(Shop.Coupon.class, 0L)));
