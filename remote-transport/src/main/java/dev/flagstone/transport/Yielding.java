@@ -14,7 +14,11 @@ final class Yielding {
     private static final int CROWD = 8;
 
     private static final long SLOW = TimeUnit.MILLISECONDS.toNanos(1);
-    private static final long RESPITE = TimeUnit.MILLISECONDS.toNanos(500);
+    private static final long SHORTEST_RESPITE = TimeUnit.MILLISECONDS.toNanos(16);
+    private static final long LONGEST_RESPITE = TimeUnit.MILLISECONDS.toNanos(512);
+
+    /** Slow yields this soon after a respite mean lasting competition, and double the next. A burst costs little. */
+    private static final long RELAPSE = TimeUnit.MILLISECONDS.toNanos(100);
 
     /** A slow yield weighs as much as so many quick ones. */
     private static final int WEIGHT = 8;
@@ -23,6 +27,7 @@ final class Yielding {
     private static final int MAX_DOUBT = 128 * WEIGHT;
 
     private int doubt;
+    private long respite = SHORTEST_RESPITE;
     private long resumeAt = System.nanoTime();
 
     /** Returns whether it yielded. */
@@ -37,7 +42,8 @@ final class Yielding {
         doubt = after - before > SLOW ? doubt + WEIGHT : Math.max(0, doubt - 1);
         if (doubt > MAX_DOUBT) {
             doubt = 0;
-            resumeAt = after + RESPITE;
+            respite = after - resumeAt < RELAPSE ? Math.min(2 * respite, LONGEST_RESPITE) : SHORTEST_RESPITE;
+            resumeAt = after + respite;
         }
         return true;
     }
