@@ -23,6 +23,7 @@ final class Session {
     private static final long RENEWAL_INTERVAL = MILLISECONDS.toNanos(250);
     private static final long MIN_RENEWAL_INTERVAL = MILLISECONDS.toNanos(5);
     private static final long MAX_LEASE_MILLIS = 1000;
+    private static final long NO_DEADLINE = Long.MAX_VALUE / 4;
 
     /** A session that ends loses events, so a short timeout does not end it. */
     private static final long MIN_PATIENCE = MILLISECONDS.toNanos(2000);
@@ -110,7 +111,7 @@ final class Session {
                 long now = System.nanoTime();
                 lastHeard = asked ? now : lastHeard;
                 long wakeAt = renewing ? lastHeard + patience : nextRenewal;
-                wire.await(now + 2 * patience, wakeAt);
+                wire.await(now + NO_DEADLINE, wakeAt);
                 // Read before the socket is: what came while this JVM stood still is there by then.
                 now = System.nanoTime();
                 if (wire.receive()) {

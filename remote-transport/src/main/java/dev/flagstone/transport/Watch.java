@@ -6,7 +6,6 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -34,10 +33,7 @@ final class Watch {
     }
 
     private synchronized List<Watcher> start() {
-        if (closed) {
-            throw new IllegalStateException("The store is closed");
-        }
-        if (watchers.isEmpty()) {
+        if (watchers.isEmpty() && !closed) {
             watchers = IntStream.range(0, nodes.size())
                     .mapToObj(server -> new Watcher(this, server))
                     .toList();
@@ -51,9 +47,10 @@ final class Watch {
         CompletableFuture<?>[] all = start().stream()
                 .map(watcher -> watcher.tried.thenCompose(tried -> catchUp(watcher.session())))
                 .toArray(CompletableFuture<?>[]::new);
-        CompletableFuture.allOf(all)
-                .completeOnTimeout(null, nodes.get(0).timing.timeout(), TimeUnit.NANOSECONDS)
-                .join();
+        // Not by the future's own timeout, whose thread would keep the caller's class loader.
+        Rounds caughtUp = new Rounds();
+        var unused = CompletableFuture.allOf(all).thenRun(caughtUp::advance);
+        caughtUp.awaitMoreThan(0, System.nanoTime() + nodes.get(0).timing.timeout());
     }
 
     static CompletableFuture<Boolean> catchUp(@Nullable Session session) {
@@ -62,7 +59,11 @@ final class Watch {
 
     /** Returns what completes when the synchronous listeners of other JVMs have heard of a write to this name. */
     CompletableFuture<?> heard(Node node, byte[] name) {
-        Watcher watcher = start().get(nodes.indexOf(node));
+        List<Watcher> started = start();
+        if (started.isEmpty()) {
+            return DONE;
+        }
+        Watcher watcher = started.get(nodes.indexOf(node));
         return watcher.tried.thenCompose(tried -> {
             Session session = watcher.session();
             return session == null ? DONE : session.heard(name);
@@ -90,7 +91,12 @@ final class Watch {
 
     void add(Copies copies) {
         catchUp();
-        nearCaches.add(copies);
+        synchronized (this) {
+            if (closed) {
+                throw new IllegalStateException("The store is closed");
+            }
+            nearCaches.add(copies);
+        }
     }
 
     void remove(Copies copies) {

@@ -68,6 +68,7 @@ final class Watcher {
                 LockSupport.parkNanos(this, backOff);
             }
         }
+        tried.complete(true);
     }
 
     /** Takes and returns why there has been no session, or null before the first attempt. */

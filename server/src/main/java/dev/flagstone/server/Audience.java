@@ -132,8 +132,8 @@ final class Audience implements ExpiryListener {
         return data;
     }
 
-    /** Returns what completes when the key's synchronous listeners, but those of one session, have caught up. */
-    CompletableFuture<?> heard(Name name, @Nullable Session except) {
+    /** Returns a future for each synchronous listener of the key that has yet to catch up, but in one session. */
+    List<CompletableFuture<?>> heard(Name name, @Nullable Session except) {
         List<CompletableFuture<?>> all = new ArrayList<>();
         for (Topic topic : topics) {
             if (name.startsWith(topic.prefix)) {
@@ -142,7 +142,8 @@ final class Audience implements ExpiryListener {
                         .forEach(each -> all.add(each.heard()));
             }
         }
-        return CompletableFuture.allOf(all.toArray(CompletableFuture<?>[]::new));
+        all.removeIf(CompletableFuture::isDone);
+        return all;
     }
 
     @Override

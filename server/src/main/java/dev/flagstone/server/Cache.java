@@ -76,12 +76,10 @@ final class Cache implements AutoCloseable {
         doDuties();
     }
 
-    /** Returns the time to live, or the time until the flush that is due if that is shorter. */
-    long untilFlush(long ttl) {
+    /** Returns the milliseconds until a delayed flush, or {@link Item#FOREVER}. */
+    long untilFlush() {
         long at = flushAt;
-        return at == NEVER
-                ? ttl
-                : Math.min(ttl, Math.max(0, TimeUnit.NANOSECONDS.toMillis(at - (clock.nanos() - start))));
+        return at == NEVER ? Item.FOREVER : Math.max(0, TimeUnit.NANOSECONDS.toMillis(at - (clock.nanos() - start)));
     }
 
     /** Returns the time in which the flags {@code a} and {@code A} state a deadline. The store ticks with it. */

@@ -105,7 +105,7 @@ final class Gate {
         if (listeners.isEmpty()) {
             return null;
         }
-        CompletableFuture<?> all = CompletableFuture.allOf(listeners.toArray(CompletableFuture<?>[]::new));
+        CompletableFuture<?> all = Watch.allOf(listeners);
         listeners.clear();
         return all;
     }
@@ -149,7 +149,7 @@ final class Gate {
         if ((before != null || after != null) && audience.tell(kind, name, before, after)) {
             request.awaited = greeted;
             if (!greeted) {
-                listeners.add(audience.heard(name, null));
+                listeners.addAll(audience.heard(name, null));
             }
         }
     }

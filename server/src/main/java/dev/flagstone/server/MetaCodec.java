@@ -62,6 +62,8 @@ final class MetaCodec {
     private void get() {
         Reads reads = worker.reads;
         long before = flags.has('a') ? worker.node.cache.millis() : 0;
+        // No one is told when a delayed flush comes, so a copy has to expire by then. It may come during the read.
+        long untilFlush = request.holder != 0 ? worker.node.cache.untilFlush() : Item.FOREVER;
         if (!worker.gate.fetch(reads)) {
             if (!flags.has('q')) {
                 out.put(EN);
@@ -73,8 +75,7 @@ final class MetaCodec {
         Item item = entry.item;
         boolean withValue = flags.has('v') && !request.matches(entry);
         begin(withValue, item.length());
-        // No one is told when a delayed flush comes, so a copy has to expire by then.
-        long ttl = request.held ? worker.node.cache.untilFlush(reads.ttl) : reads.ttl;
+        long ttl = request.held ? Math.min(reads.ttl, untilFlush) : reads.ttl;
         for (int word = 2; word < line.count; word++) {
             char flag = line.charAt(word, 0);
             ttl = ttlAfter(flag, ttl, reads.created);

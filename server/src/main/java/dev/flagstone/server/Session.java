@@ -93,8 +93,7 @@ final class Session {
         }
     }
 
-    /** Counts other things that wait for this client as its backlog. */
-    synchronized void charge(long count) {
+    private synchronized void charge(long count) {
         if (!closed) {
             bytes += count;
             watch.budget.addAndGet(-count);

@@ -3,17 +3,24 @@ package dev.flagstone.server;
 import dev.flagstone.engine.Key;
 import dev.flagstone.server.Codec.Step;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** The commands of a connection that has become a {@link Session}. None of them waits, so acknowledgements never do. */
 final class SessionCodec {
     private static final int MAX_SUBSCRIPTIONS = 16_384;
+    private static final int MAX_WAITS = 1 << 16;
 
     final Session session;
 
     private final Watch watch;
     private final Line line;
     private final Map<Long, Subscription> subscriptions = new HashMap<>();
+
+    /** What this client's awaits have left with the subscriptions of others. */
+    private final AtomicInteger waits = new AtomicInteger();
 
     SessionCodec(Worker worker, Session session) {
         this.session = session;
@@ -88,8 +95,17 @@ final class SessionCodec {
         if (line.count > 2 && !isName(2)) {
             return false;
         }
-        var heard = line.count > 2 ? watch.audience.heard(new Name().view(name(2)), session) : Watch.DONE;
-        var unused = heard.thenRun(() -> session.send("HEARD " + token));
+        if (waits.get() > MAX_WAITS) {
+            session.cut("it waits for listeners " + MAX_WAITS + " times at once");
+            return true;
+        }
+        List<CompletableFuture<?>> all =
+                line.count > 2 ? watch.audience.heard(new Name().view(name(2)), session) : List.of();
+        waits.addAndGet(all.size());
+        var unused = Watch.allOf(all).thenRun(() -> {
+            waits.addAndGet(-all.size());
+            session.send("HEARD " + token);
+        });
         return true;
     }
 

@@ -12,8 +12,6 @@ final class Subscription {
     /** How long a synchronous listener may take over one event. */
     private static final int PATIENCE_SECONDS = 10;
 
-    private static final int WAITER_BYTES = 256;
-
     final Session session;
     final long id;
 
@@ -56,7 +54,6 @@ final class Subscription {
         }
         Waiter waiter = new Waiter(sent, new CompletableFuture<>());
         waiters.add(waiter);
-        session.charge(WAITER_BYTES);
         return waiter.heard;
     }
 
@@ -71,7 +68,6 @@ final class Subscription {
             done = number;
             while (!waiters.isEmpty() && waiters.element().event <= number) {
                 free.add(waiters.remove());
-                session.charge(-WAITER_BYTES);
             }
         }
         free.forEach(waiter -> waiter.heard.complete(true));

@@ -108,6 +108,10 @@ final class Watch {
         }
     }
 
+    static CompletableFuture<?> allOf(List<? extends CompletableFuture<?>> futures) {
+        return CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new));
+    }
+
     Holds holdsOf(Name name) {
         return stripes.get((name.hashCode() * 0x9E3779B9) >>> (Integer.SIZE - STRIPE_BITS));
     }

@@ -96,6 +96,18 @@ class EventsTest {
     }
 
     @Test
+    void aClientThatWaitsWithoutEndIsCutOffAndTheListenerIsNot() throws IOException {
+        Holder other = new Holder(servers, server);
+        listener.listen("1 sync = =");
+        other.data.expect("ms k 1|1", "HD Y");
+        other.session.send("await 1 =k\r\n".repeat(65_538));
+        assertThat(other.next()).startsWith("CUT it waits");
+        listener.event();
+        listener.expectSilence();
+        servers.log.expect("Cutting off");
+    }
+
+    @Test
     void aListenerThatHangsUpHoldsNoWriter() throws IOException {
         listener.listen("1 sync = =");
         writer.send("set k 0 0 1\r\n1\r\n");
