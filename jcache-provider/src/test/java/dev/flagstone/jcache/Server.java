@@ -4,12 +4,15 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.URLDecoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -140,6 +143,19 @@ public final class Server implements AutoCloseable {
             return new String(socket.getInputStream().readAllBytes(), ISO_8859_1);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Returns the names of its items, a character for each byte. memcached lists none while it is itself crawling. */
+    public List<String> keys() throws IOException {
+        try (Socket socket = new Socket(LOOPBACK, port)) {
+            socket.setSoTimeout(30_000);
+            socket.getOutputStream().write("lru_crawler metadump hash\r\n".getBytes(ISO_8859_1));
+            return new BufferedReader(new InputStreamReader(socket.getInputStream(), ISO_8859_1))
+                    .lines()
+                    .takeWhile(line -> line.startsWith("key="))
+                    .map(line -> URLDecoder.decode(line.substring("key=".length(), line.indexOf(' ')), ISO_8859_1))
+                    .toList();
         }
     }
 

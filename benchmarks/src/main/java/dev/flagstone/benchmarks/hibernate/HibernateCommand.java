@@ -92,7 +92,7 @@ public final class HibernateCommand implements Callable<Integer> {
     double sampleSeconds = 0.4;
 
     @Option(names = "--rounds", paramLabel = "N", description = "Samples of each cache in each row (${DEFAULT-VALUE}).")
-    int rounds = 5;
+    int rounds = 4;
 
     @Spec
     @SuppressWarnings("NullAway.Init") // Set by picocli.

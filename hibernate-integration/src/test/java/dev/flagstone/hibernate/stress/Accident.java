@@ -18,7 +18,7 @@ import org.hibernate.Session;
 /** One transaction that raises a counter of every subject, and to whose commit something happens. */
 final class Accident {
     /** Enough for readers to have stored each counter, in every way that they may. */
-    private static final int MANY_READS = 600;
+    static final int MANY_READS = 600;
 
     private final Run run;
     private final App node;
@@ -32,7 +32,7 @@ final class Accident {
         counters = run.counters.stream().filter(counter -> counter.id == 1).toList();
     }
 
-    void afterCommit(Hook mishap) {
+    void commitAndThen(Hook mishap) {
         List<Change> changes = begin();
         node.jdbc.onceOnThisThread(Moment.BEFORE_COMMIT, this::raiseCeilings);
         node.jdbc.onceOnThisThread(Moment.AFTER_COMMIT, mishap);
@@ -40,10 +40,10 @@ final class Accident {
         publish();
     }
 
-    void commitSlowly() {
+    void commitAfter(Hook mishap) {
         List<Change> changes = begin();
         node.jdbc.onceOnThisThread(Moment.BEFORE_COMMIT, () -> {
-            run.await(run.scenario.lease.multipliedBy(5).dividedBy(2), () -> false);
+            mishap.run();
             raiseCeilings();
         });
         node.jdbc.onceOnThisThread(Moment.AFTER_COMMIT, this::publish);

@@ -18,8 +18,7 @@ class CheckerTest {
                 .regionFactory(() -> "jcache")
                 .hibernate(Map.of("hibernate.javax.cache.missing_cache_strategy", "create"))
                 .only(Style.SESSION, Style.BULK)
-                .rounds(1000)
-                .run();
+                .hunt();
 
         assertThat(tally.faults()).extracting(Fault::kind).containsAnyOf(Kind.STALE, Kind.DIRTY);
     }

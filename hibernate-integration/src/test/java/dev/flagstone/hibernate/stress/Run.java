@@ -31,6 +31,8 @@ import java.util.stream.Stream;
  * dirty. Threads wait for each other's work, not for the clock, so that a slow machine sees the same races.
  */
 final class Run {
+    static final String NAMESPACE = "stress";
+
     private static final int ROWS = 2;
     private static final int READERS = 4;
     private static final int WRITERS = 2;
@@ -55,20 +57,48 @@ final class Run {
     private final AtomicReference<Throwable> failure = new AtomicReference<>();
     private volatile boolean stopping;
 
-    Run(Scenario scenario) {
+    private Run(Scenario scenario) {
         this.scenario = scenario;
     }
 
-    Tally perform() throws Exception {
-        setUp();
-        for (int i = 0; i < READERS + WRITERS; i++) {
-            start(i < READERS ? new Reader(this) : new Writer(this), i);
-        }
+    /** Does the scenario's rounds. Before each and after the last, there must be hits. */
+    void check() throws Exception {
         work();
         for (int round = 0; round < scenario.rounds && !over(); round++) {
             scenario.trouble.cause(this);
             work();
         }
+    }
+
+    /** Causes one trouble after another. */
+    void hunt() throws Exception {
+        long start = System.nanoTime();
+        while (!over() && System.nanoTime() - start < LONGEST_ROUND.toNanos()) {
+            linger(tally.commits, 10);
+            scenario.trouble.cause(this);
+        }
+    }
+
+    interface Plan {
+        void follow(Run run) throws Exception;
+    }
+
+    /** Keeps the load running while the plan is followed, and then reads everything at rest. */
+    static Tally perform(Scenario scenario, Plan plan) throws Exception {
+        Run run = new Run(scenario);
+        try {
+            run.setUp();
+            for (int i = 0; i < READERS + WRITERS; i++) {
+                run.start(i < READERS ? new Reader(run) : new Writer(run), i);
+            }
+            plan.follow(run);
+            return run.finish();
+        } finally {
+            run.close();
+        }
+    }
+
+    private Tally finish() throws InterruptedException {
         stop();
         if (failure.get() != null && tally.faults().isEmpty()) {
             throw new AssertionError("An operation failed after " + tally, failure.get());
@@ -113,14 +143,15 @@ final class Run {
 
     Map<String, Object> settings() {
         Map<String, Object> settings = new HashMap<>(scenario.settings);
+        settings.put("hibernate.cache.flagstone.lease", scenario.lease.toMillis() + "ms");
         if (!servers.isEmpty()) {
             Stream<String> addresses = relays.isEmpty()
                     ? servers.stream().map(Server::address)
                     : relays.stream().map(Relay::address);
             settings.put("hibernate.cache.flagstone.servers", addresses.collect(joining(",")));
-            settings.put("hibernate.cache.flagstone.namespace", "stress");
-            settings.put("hibernate.cache.flagstone.lease", scenario.lease.toMillis() + "ms");
-            settings.put("hibernate.cache.flagstone.timeout", "20s");
+            settings.put("hibernate.cache.flagstone.namespace", NAMESPACE);
+            // A release that cannot get through is tried for a whole timeout.
+            settings.put("hibernate.cache.flagstone.timeout", relays.isEmpty() ? "20s" : "2s");
         }
         return settings;
     }
@@ -195,7 +226,7 @@ final class Run {
         }
     }
 
-    void close() throws Exception {
+    private void close() throws Exception {
         Actor.CURRENT.remove();
         try {
             stop();

@@ -112,11 +112,11 @@ public final class Scenario {
      * @throws AssertionError if some kind of read does not come to hit, or an operation fails
      */
     public Tally run() throws Exception {
-        Run run = new Run(this);
-        try {
-            return run.perform();
-        } finally {
-            run.close();
-        }
+        return Run.perform(this, Run::check);
+    }
+
+    /** Runs the load until the first fault, or for a minute and a half. It asks for no hits. */
+    public Tally hunt() throws Exception {
+        return Run.perform(this, Run::hunt);
     }
 }

@@ -32,11 +32,12 @@ public enum Style {
         switch (this) {
             case SESSION -> change((Session) session, subject, id, value);
             case STATELESS, AUTOCOMMIT -> change((StatelessSession) session, subject, id, value);
-            case BULK, STATELESS_BULK -> execute(session.createMutationQuery(subject.hql(value)), id, value);
-            case NATIVE, STATELESS_NATIVE -> execute(session.createNativeMutationQuery(subject.sql(value)), id, value);
+            case BULK, STATELESS_BULK -> execute(session.createMutationQuery(subject.hql(value)), subject, id, value);
+            case NATIVE, STATELESS_NATIVE ->
+                execute(session.createNativeMutationQuery(subject.sql(value)), subject, id, value);
             case NATIVE_NAMING_ITS_TABLE -> {
                 var query = session.createNativeQuery(subject.sql(value), Object.class);
-                execute(query.addSynchronizedQuerySpace(subject.table(value)), id, value);
+                execute(query.addSynchronizedQuerySpace(subject.table(value)), subject, id, value);
             }
         }
     }
@@ -64,7 +65,9 @@ public enum Style {
         }
     }
 
-    private static void execute(MutationQuery query, int id, long value) {
-        query.setParameter("id", id).setParameter("n", value).executeUpdate();
+    private static void execute(MutationQuery query, Subject subject, int id, long value) {
+        query.setParameter("id", id)
+                .setParameter("n", subject.stored(id, value))
+                .executeUpdate();
     }
 }

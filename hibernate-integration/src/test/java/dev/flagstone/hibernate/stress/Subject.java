@@ -40,7 +40,12 @@ public enum Subject {
     NATURAL_ID(Model.Label::new) {
         @Override
         String hql(long value) {
-            return "update Label set code = :n * 1000L + id where id = :id";
+            return "update Label set code = :n where id = :id";
+        }
+
+        @Override
+        long stored(int id, long value) {
+            return Model.Label.code(id, value);
         }
 
         @Override
@@ -104,6 +109,11 @@ public enum Subject {
 
     String sql(long value) {
         return hql(value);
+    }
+
+    /** Returns the statements' parameter {@code n}. */
+    long stored(int id, long value) {
+        return value;
     }
 
     /** Returns the table that {@link #sql} writes. */

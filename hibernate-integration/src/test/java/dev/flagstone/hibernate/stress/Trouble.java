@@ -1,12 +1,13 @@
 package dev.flagstone.hibernate.stress;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flagstone.jcache.Relay;
 import dev.flagstone.jcache.Server;
-import java.net.URLDecoder;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What goes wrong while the load runs. */
 public enum Trouble {
@@ -19,21 +20,17 @@ public enum Trouble {
     EVICTION {
         @Override
         void cause(Run run) throws Exception {
-            for (int wave = 0; wave < 100; wave++) {
+            for (int wave = 0; wave < 60; wave++) {
                 Server server = any(run, run.servers);
-                StringBuilder deletes = new StringBuilder();
-                server.ask("lru_crawler metadump hash")
-                        .lines()
-                        .filter(line -> line.startsWith("key=") && run.random.nextInt(4) == 0)
-                        .map(line -> URLDecoder.decode(line.substring(4, line.indexOf(' ')), ISO_8859_1))
-                        .filter(key -> !key.startsWith("~~"))
-                        .forEach(key -> deletes.append("delete ").append(key).append("\r\n"));
-                run.tally.evictions.addAndGet(server.ask(deletes + "version")
-                        .lines()
-                        .filter("DELETED"::equals)
-                        .count());
+                String deletes = server.keys().stream()
+                        .filter(key -> key.startsWith("~~ledger:" + Run.NAMESPACE + "/") && run.random.nextInt(4) == 0)
+                        .map(key -> "delete " + key + "\r\n")
+                        .collect(Collectors.joining());
+                Stream<String> replies = server.ask(deletes + "version").lines();
+                run.tally.evictions.addAndGet(replies.filter("DELETED"::equals).count());
                 run.linger(run.tally.commits, 2);
             }
+            assertThat(run.tally.evictions).hasPositiveValue();
         }
     },
 
@@ -47,10 +44,15 @@ public enum Trouble {
         }
     },
 
+    /** A server is flushed between a mark and its commit. Readers must notice, and wait for marks to come back. */
     SERVER_FLUSH {
         @Override
         void cause(Run run) throws Exception {
-            any(run, run.servers).ask("flush_all");
+            Server server = any(run, run.servers);
+            new Accident(run).commitAfter(() -> {
+                server.ask("flush_all");
+                run.linger(run.tally.reads, Accident.MANY_READS);
+            });
         }
     },
 
@@ -59,7 +61,7 @@ public enum Trouble {
         @Override
         void cause(Run run) throws Exception {
             Relay relay = any(run, run.relays);
-            new Accident(run).afterCommit(relay::cut);
+            new Accident(run).commitAndThen(relay::cut);
             run.linger(run.tally.refusals, 3);
             relay.mend();
         }
@@ -69,7 +71,9 @@ public enum Trouble {
     SLOW_COMMIT {
         @Override
         void cause(Run run) throws Exception {
-            new Accident(run).commitSlowly();
+            new Accident(run)
+                    .commitAfter(
+                            () -> run.await(run.scenario.lease.multipliedBy(5).dividedBy(2), () -> false));
         }
     },
 
@@ -93,7 +97,7 @@ public enum Trouble {
 
     /** Then a value can be published only once {@code commit()} has returned. */
     boolean losesMarks() {
-        return this == EVICTION || this == SERVER_RESTART || this == SERVER_FLUSH;
+        return this == EVICTION || this == SERVER_RESTART;
     }
 
     boolean failsWrites() {
