@@ -26,6 +26,7 @@ import jakarta.persistence.SecondaryTable;
 import jakarta.persistence.Version;
 import java.io.Serializable;
 import java.math.BigDecimal;
+import java.net.InetAddress;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -243,6 +244,7 @@ class MappingsTest {
         Instant made = Instant.parse("2020-02-29T10:00:00.000001Z");
         Timestamp sold = Timestamp.valueOf("2021-01-01 00:00:00.5");
         Locale locale = Locale.CANADA_FRENCH;
+        InetAddress host = InetAddress.getLoopbackAddress();
 
         @Lob
         String text = "long";
@@ -264,7 +266,18 @@ class MappingsTest {
 
         @Override
         public String toString() {
-            return Arrays.asList(version, detail, price, address, note, made, sold, locale, text, List.of(words))
+            return Arrays.asList(
+                            version,
+                            detail,
+                            price,
+                            address,
+                            note,
+                            made,
+                            sold,
+                            locale,
+                            host.isLoopbackAddress(),
+                            text,
+                            List.of(words))
                     .toString();
         }
     }
@@ -519,7 +532,7 @@ class MappingsTest {
     void attributesOfEveryKindNeedNoAllowedClasses() {
         pair.persist(new Product());
         String rest = ", Money[cents=150], Address[street=High, size=SMALL], Note[text=serialized, size=LARGE],"
-                + " 2020-02-29T10:00:00.000001Z, 2021-01-01 00:00:00.5, fr_CA, long, [a, b]]";
+                + " 2020-02-29T10:00:00.000001Z, 2021-01-01 00:00:00.5, fr_CA, true, long, [a, b]]";
         pair.assertShared(
                 session -> session.find(Product.class, 0L), "[0, 東京" + rest,
                 session -> session.find(Product.class, 0L).detail = "secondary", "[1, secondary" + rest);

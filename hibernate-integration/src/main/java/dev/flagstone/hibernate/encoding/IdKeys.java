@@ -51,7 +51,7 @@ final class IdKeys {
                 .map(attribute -> part(entity.getPropertyTypes()[attribute.getStateArrayPosition()]))
                 .toArray(Part[]::new);
         return keys(
-                (value, columns) -> {
+                (@Nullable Object value, List<@Nullable Object> columns) -> {
                     for (int i = 0; i < parts.length; i++) {
                         if (value instanceof Object[] values && values.length == parts.length) {
                             parts[i].add(values[i], columns);
@@ -110,7 +110,7 @@ final class IdKeys {
 
     private Part composite(ComponentType type) {
         Part[] parts = Arrays.stream(type.getSubtypes()).map(this::part).toArray(Part[]::new);
-        return (value, columns) -> {
+        return (@Nullable Object value, List<@Nullable Object> columns) -> {
             for (int i = 0; i < parts.length; i++) {
                 parts[i].add(value == null ? null : type.getPropertyValue(value, i), columns);
             }
@@ -123,7 +123,7 @@ final class IdKeys {
         EntityPersister target = factory.getMappingMetamodel().getEntityDescriptor(type.getAssociatedEntityName());
         String property = type.isReferenceToIdentifierProperty() ? null : type.getRHSUniqueKeyPropertyName();
         Part foreignKey = part(property == null ? target.getIdentifierType() : target.getPropertyType(property));
-        return (value, columns) -> {
+        return (@Nullable Object value, List<@Nullable Object> columns) -> {
             LazyInitializer proxy = HibernateProxy.extractLazyInitializer(value);
             if (value == null || (proxy == null && !target.isInstance(value))) {
                 foreignKey.add(value, columns);

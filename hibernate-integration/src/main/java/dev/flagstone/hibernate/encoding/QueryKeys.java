@@ -75,11 +75,12 @@ final class QueryKeys implements Keys {
     /** Hibernate leaves out the arguments that a filter gets from a resolver, which often depend on the user. */
     private void addResolved(String name, SharedSessionContractImplementor session, List<@Nullable Object> parts) {
         FilterDefinition definition = factory.getFilterDefinition(name);
-        FilterImpl filter = (FilterImpl) session.getLoadQueryInfluencers().getEnabledFilter(name);
+        FilterImpl filter = (FilterImpl)
+                Objects.requireNonNull(session.getLoadQueryInfluencers().getEnabledFilter(name));
         for (String parameter : new TreeSet<>(definition.getParameterNames())) {
             Supplier<?> resolver = definition.getParameterResolver(parameter);
             if (resolver != null && filter.getParameter(parameter) == null) {
-                JdbcMapping type = definition.getParameterJdbcMapping(parameter);
+                JdbcMapping type = Objects.requireNonNull(definition.getParameterJdbcMapping(parameter));
                 Object value = resolver.get();
                 boolean single = type.getJavaTypeDescriptor().getJavaTypeClass().isInstance(value);
                 Collections.addAll(parts, parameter, canonical(single ? type.convertToRelationalValue(value) : value));

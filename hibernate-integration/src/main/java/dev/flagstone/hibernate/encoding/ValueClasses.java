@@ -6,6 +6,9 @@ import java.lang.reflect.Modifier;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.lang.reflect.WildcardType;
+import java.net.Inet4Address;
+import java.net.Inet6Address;
+import java.net.InetAddress;
 import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.Calendar;
@@ -66,6 +69,9 @@ final class ValueClasses {
                 notes.append(((Enum<?>) constant).name()).append(' ');
                 constants.add(constant);
             }
+        } else if (type == InetAddress.class) {
+            allow(Inet4Address.class);
+            allow(Inet6Address.class);
         } else if (Date.class.isAssignableFrom(type) || Calendar.class.isAssignableFrom(type)) {
             // JDBC reads one in the JVM's zone, so in another zone it would stand for another value.
             notes.append(ZoneId.systemDefault().normalized());

@@ -21,6 +21,7 @@ import dev.flagstone.hibernate.encoding.Ids.Timed;
 import dev.flagstone.hibernate.encoding.Ids.TimedId;
 import dev.flagstone.hibernate.encoding.Ids.Wide;
 import dev.flagstone.hibernate.encoding.Ids.WideId;
+import dev.flagstone.hibernate.rig.Warnings;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -35,6 +36,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import org.hibernate.Session;
 import org.hibernate.cache.CacheException;
 import org.hibernate.cache.spi.QueryKey;
@@ -106,7 +108,11 @@ class KeysTest {
                     .isEqualTo("3,9");
         }
         assertThat(key(Part.class, new PartId(3, new Owner(9L, "a")))).isEqualTo("3,9");
-        assertThat(key(Part.class, new PartId(3, new Owner(null, "not saved")))).isNull();
+        try (Warnings warnings = new Warnings()) {
+            assertThat(key(Part.class, new PartId(3, new Owner(null, "not saved"))))
+                    .isNull();
+            assertThat(warnings.messages()).singleElement().asString().contains("is not saved");
+        }
     }
 
     @Test
@@ -130,7 +136,11 @@ class KeysTest {
                 Map.of("size", Size.LARGE, "owner", owner))) {
             assertThat(text(compound.key(form, null, null))).isEqualTo("9,1");
         }
-        assertThat(compound.key(new Object[] {owner}, null, null)).isNull();
+        try (Warnings warnings = new Warnings()) {
+            assertThat(compound.key(new Object[] {owner}, null, null)).isNull();
+            assertThat(compound.key(new Object[] {owner}, null, null)).isNull();
+            assertThat(warnings.messages()).singleElement().asString().contains("[owner, size]");
+        }
     }
 
     @Test
@@ -155,6 +165,13 @@ class KeysTest {
             }
         }
         assertThat(record(Named.class, "ΟΔΌΣ Ёж 東京")).isEqualTo("'οδοσ%20еж%20東京");
+    }
+
+    @Test
+    void everyVersionOfJavaFoldsEveryCharacterAlike() {
+        StringBuilder all = new StringBuilder();
+        IntStream.rangeClosed(0, Character.MAX_VALUE).forEach(c -> all.append((char) c));
+        assertThat(Collation.fold(all.toString()).hashCode()).isEqualTo(-1133613889);
     }
 
     @Test

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.flagstone.core.codec.CodecException;
+import dev.flagstone.core.codec.ObjectCodec;
 import dev.flagstone.engine.Item;
 import dev.flagstone.hibernate.encoding.Ids.Code;
 import dev.flagstone.hibernate.encoding.Ids.Named;
@@ -99,6 +100,16 @@ class StateTest {
             assertThat(HEX.formatHex(write(queries, result(pair[0])))).isEqualTo(hex);
             assertSame(((List<?>) read(queries, HEX.parseHex(hex))).get(0), pair[0]);
         }
+    }
+
+    @Test
+    void valuesWithoutATagFollowTheStateAsOneArray() {
+        Object[] row = {Year.of(2020), 1, new Code("a")};
+        String state = "010002" + "1103" + "1300000005" + "0502" + "13" + "0502";
+        byte[] bytes = write(ENCODINGS.queries(), result(row));
+        assertThat(HEX.formatHex(bytes)).startsWith(state);
+        ObjectCodec objects = new ObjectCodec(getClass().getClassLoader());
+        assertThat((Object[]) objects.read(Item.of(bytes), state.length() / 2)).containsExactly(row[0], row[2]);
     }
 
     @Test
