@@ -240,6 +240,33 @@ public abstract class StoreContract {
     }
 
     @Test
+    void noIncrementIsLostAndTheNumberKeepsItsDeadline() {
+        assertThat(store.increment(key("n"), 1, counter(7), Mode.REPLACE)).isEqualTo(Outcome.NOT_FOUND);
+        Item first = counter(7);
+        first.ttl(3_600_000);
+        assertThat(store.increment(key("n"), -1, first, Mode.SET)).isEqualTo(Outcome.CREATED);
+        assertThat(first.number()).isEqualTo(-1);
+        inParallel(4, thread -> {
+            for (int i = 0; i < 100; i++) {
+                assertThat(store.increment(key("n"), 2, counter(7), Mode.SET)).isEqualTo(Outcome.UPDATED);
+            }
+        });
+        assertThat(store.increment(key("n"), 1, counter(8), Mode.SET)).isEqualTo(Outcome.EXISTS);
+
+        Item read = new Item();
+        assertThat(store.get(key("n"), read)).isTrue();
+        assertThat(read.isNumber(7)).isTrue();
+        assertThat(read.number()).isEqualTo(799);
+        assertThat(read.ttl()).isBetween(3_000_000L, 3_600_000L);
+    }
+
+    private static Item counter(int flags) {
+        Item counter = new Item();
+        counter.flags(flags);
+        return counter;
+    }
+
+    @Test
     void aConditionalWriteWaitsForTheLeaseAndAReadDoesNot() {
         CompletableFuture<Outcome> add;
         try (Lease lease = store.lock(key("k"), null)) {

@@ -23,7 +23,9 @@ final class KeyLock {
     @Nullable
     KeyLock nextWithTag;
 
-    private volatile @Nullable Thread holder = Thread.currentThread();
+    /** Also read under {@link #WAITING}, where only a holder who has since passed that monitor counts. */
+    private @Nullable Thread holder = Thread.currentThread();
+
     private @Nullable Semaphore gate;
 
     KeyLock(Key key, int tag) {

@@ -11,6 +11,10 @@ import org.jspecify.annotations.Nullable;
 /** The locked keys of one table. They are on the heap, where no eviction can take them. Guarded by the shard's lock. */
 final class KeyLocks {
     private final Shard shard;
+
+    /** The locks of the tag that came to an empty table. That is nearly always all, and then there is no map to make. */
+    private @Nullable KeyLock ofOneTag;
+
     private @Nullable Map<Integer, KeyLock> byTag;
 
     KeyLocks(Shard shard) {
@@ -20,6 +24,9 @@ final class KeyLocks {
     /** Returns the first of the locks whose keys have this tag. */
     @Nullable
     KeyLock first(int tag) {
+        if (ofOneTag != null && ofOneTag.tag == tag) {
+            return ofOneTag;
+        }
         return byTag == null ? null : byTag.get(tag);
     }
 
@@ -45,18 +52,7 @@ final class KeyLocks {
     KeyLock lock(Key key, int tag, boolean wait) {
         KeyLock lock = find(key, tag);
         if (lock == null) {
-            if (byTag == null) {
-                byTag = new HashMap<>(4);
-            }
-            lock = new KeyLock(key, tag);
-            try {
-                lock.nextWithTag = byTag.put(lock.tag, lock);
-            } catch (OutOfMemoryError e) {
-                // A map grows after it has taken the entry.
-                byTag.remove(lock.tag, lock);
-                throw e;
-            }
-            return lock;
+            return add(new KeyLock(key, tag));
         }
         Semaphore gate = lock.gate();
         if (gate.tryAcquire()) {
@@ -67,6 +63,25 @@ final class KeyLocks {
             return null;
         }
         lock.take();
+        return lock;
+    }
+
+    private KeyLock add(KeyLock lock) {
+        if (ofOneTag == null ? byTag == null : ofOneTag.tag.equals(lock.tag)) {
+            lock.nextWithTag = ofOneTag;
+            ofOneTag = lock;
+            return lock;
+        }
+        if (byTag == null) {
+            byTag = new HashMap<>(4);
+        }
+        try {
+            lock.nextWithTag = byTag.put(lock.tag, lock);
+        } catch (OutOfMemoryError e) {
+            // A map grows after it has taken the entry.
+            byTag.remove(lock.tag, lock);
+            throw e;
+        }
         return lock;
     }
 
@@ -97,33 +112,40 @@ final class KeyLocks {
 
     /** Returns whether others still use the lock. */
     private boolean leave(KeyLock lock) {
-        if (--lock.users > 0 || byTag == null) {
+        if (--lock.users > 0) {
             return true;
         }
-        KeyLock before = requireNonNull(byTag.get(lock.tag));
+        KeyLock before = ofOneTag != null && ofOneTag.tag.equals(lock.tag)
+                ? ofOneTag
+                : requireNonNull(requireNonNull(byTag).get(lock.tag));
         if (before != lock) {
             while (before.nextWithTag != lock) {
                 before = requireNonNull(before.nextWithTag);
             }
             before.nextWithTag = lock.nextWithTag;
+        } else if (lock == ofOneTag) {
+            ofOneTag = lock.nextWithTag;
         } else if (lock.nextWithTag != null) {
-            byTag.put(lock.tag, lock.nextWithTag);
+            requireNonNull(byTag).put(lock.tag, lock.nextWithTag);
         } else {
-            byTag.remove(lock.tag);
+            requireNonNull(byTag).remove(lock.tag);
         }
-        if (byTag.isEmpty()) {
+        if (byTag != null && byTag.isEmpty()) {
             byTag = null;
         }
         return false;
     }
 
     void supersedeAll() {
+        supersede(ofOneTag);
         if (byTag != null) {
-            for (KeyLock first : byTag.values()) {
-                for (KeyLock lock = first; lock != null; lock = lock.nextWithTag) {
-                    lock.superseded = true;
-                }
-            }
+            byTag.values().forEach(KeyLocks::supersede);
+        }
+    }
+
+    private static void supersede(@Nullable KeyLock first) {
+        for (KeyLock lock = first; lock != null; lock = lock.nextWithTag) {
+            lock.superseded = true;
         }
     }
 }
