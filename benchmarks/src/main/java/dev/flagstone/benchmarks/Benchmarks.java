@@ -3,6 +3,7 @@ package dev.flagstone.benchmarks;
 import dev.flagstone.benchmarks.hibernate.HibernateCommand;
 import dev.flagstone.benchmarks.hitratio.HitRatioCommand;
 import dev.flagstone.benchmarks.local.LocalCommand;
+import dev.flagstone.benchmarks.patterns.PatternsCommand;
 import dev.flagstone.benchmarks.remote.NearCommand;
 import dev.flagstone.benchmarks.remote.RemoteCommand;
 import dev.flagstone.benchmarks.server.ServerCommand;
@@ -25,6 +26,7 @@ import picocli.CommandLine.ScopeType;
             HitRatioCommand.class,
             ServerCommand.class,
             RemoteCommand.class,
+            PatternsCommand.class,
             NearCommand.class,
             HibernateCommand.class
         },
