@@ -27,6 +27,8 @@
     <module>hibernate-integration</module>
     <module>tck</module>
     <module>samples</module>
+    <module>samples/shop</module>
+    <module>samples/shop-on-boot-3</module>
     <module>benchmarks</module>
   </modules>
 

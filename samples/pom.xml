@@ -17,6 +17,7 @@
     <module.name>dev.flagstone.samples</module.name>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
+    <sample.phase>none</sample.phase>
   </properties>
 
   <dependencies>
@@ -24,39 +25,55 @@
       <groupId>dev.flagstone</groupId>
       <artifactId>flagstone-jcache</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.flagstone</groupId>
+      <artifactId>flagstone-server</artifactId>
+    </dependency>
   </dependencies>
 
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.6.4</version>
+        <executions>
+          <execution>
+            <phase>${sample.phase}</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${java.home}/bin/java</executable>
+              <arguments>
+                <!-- Spares the serializer its use of Unsafe, which JDK 25 warns of. -->
+                <argument>--add-opens=java.base/java.lang.invoke=ALL-UNNAMED</argument>
+                <argument>-classpath</argument>
+                <classpath/>
+                <argument>dev.flagstone.samples.${sample}</argument>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+
+  <!-- From the project's root: mvn -q -pl samples -am -Pquick-start compile -->
   <profiles>
-    <!-- From the project's root: mvn -q -pl samples -am -Pquick-start compile -->
     <profile>
       <id>quick-start</id>
-      <build>
-        <plugins>
-          <plugin>
-            <groupId>org.codehaus.mojo</groupId>
-            <artifactId>exec-maven-plugin</artifactId>
-            <version>3.6.4</version>
-            <executions>
-              <execution>
-                <phase>compile</phase>
-                <goals>
-                  <goal>exec</goal>
-                </goals>
-                <configuration>
-                  <executable>${java.home}/bin/java</executable>
-                  <arguments>
-                    <!-- Spares the serializer its use of Unsafe, which JDK 25 warns of. -->
-                    <argument>--add-opens=java.base/java.lang.invoke=ALL-UNNAMED</argument>
-                    <argument>-classpath</argument>
-                    <classpath/>
-                    <argument>dev.flagstone.samples.QuickStart</argument>
-                  </arguments>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
+      <properties>
+        <sample>QuickStart</sample>
+        <sample.phase>compile</sample.phase>
+      </properties>
+    </profile>
+    <profile>
+      <id>flash-sale</id>
+      <properties>
+        <sample>FlashSale</sample>
+        <sample.phase>compile</sample.phase>
+      </properties>
     </profile>
   </profiles>
 </project>

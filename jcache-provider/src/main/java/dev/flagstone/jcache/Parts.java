@@ -24,6 +24,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts a cache together from its configuration, keeps the two in step, and takes it apart. */
 final class Parts<K, V> {
+    /** What Spring stores for a null result and for several arguments. Its users do not know that it does. */
+    private static final List<String> OF_SPRING =
+            List.of("org.springframework.cache.support.NullValue", "org.springframework.cache.interceptor.SimpleKey");
+
     final Statistics statistics;
     final Entries<K, V> entries;
     final Changes<K, V> changes;
@@ -211,8 +215,9 @@ final class Parts<K, V> {
 
     private Entries<K, V> remoteEntries(
             FlagstoneCacheManager manager, RemoteSettings remote, CacheSettings settings, Store store, Expiry expiry) {
-        AllowedClasses allowed =
-                AllowedClasses.of(remote.allowedClasses(), configuration.getKeyType(), configuration.getValueType());
+        List<String> patterns = new ArrayList<>(remote.allowedClasses());
+        patterns.addAll(OF_SPRING);
+        AllowedClasses allowed = AllowedClasses.of(patterns, configuration.getKeyType(), configuration.getValueType());
         Codec<?> ownKeys = ownCodec(configuration.getKeyCodecFactory(), settings.keyCodec());
         KeyCodec keys = ownKeys != null
                 ? KeyCodec.custom(ownKeys)
