@@ -1,18 +1,27 @@
 package dev.flagstone.transport;
 
 import static dev.flagstone.engine.Fixtures.await;
+import static dev.flagstone.engine.Fixtures.get;
+import static dev.flagstone.engine.Fixtures.inParallel;
+import static dev.flagstone.engine.Fixtures.item;
+import static dev.flagstone.engine.Fixtures.key;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.flagstone.engine.Store;
+import dev.flagstone.server.FlagstoneServer;
 import dev.flagstone.transport.History.Op;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -21,7 +30,7 @@ import org.junit.jupiter.api.io.TempDir;
 class LinearizabilityTest extends Rig {
     private final List<Op> history = new ArrayList<>();
     private final List<Network> networks = new ArrayList<>();
-    private Backend server = own(Backend.flagstone());
+    private Backend server = serve(0);
 
     @Test
     void threeJvmsAgreeWhileLinksFailOneIsFrozenAndTheServerRestarts(@TempDir Path folder) throws Exception {
@@ -50,6 +59,10 @@ class LinearizabilityTest extends Rig {
         outlastALease();
         untilAllRead();
 
+        networks.get(1).cutBehindAPartition();
+        write(3);
+        untilAllRead();
+
         signal(kill, "-STOP", jvms.get(1));
         outlastALease();
         signal(kill, "-CONT", jvms.get(1));
@@ -59,7 +72,7 @@ class LinearizabilityTest extends Rig {
         networks.get(2).partition();
         long stoppedAt = System.nanoTime();
         server.close();
-        server = own(Backend.flagstone(InstantSource.system(), server.port()));
+        server = serve(server.port());
         assertThat(server.ask("set ready 0 0 0\r\n")).isEqualTo("STORED\r\n");
         long restartedAt = System.nanoTime();
         Recorder.KEYS.forEach(key -> history.add(new Op(key, true, History.ABSENT, stoppedAt, restartedAt)));
@@ -80,6 +93,42 @@ class LinearizabilityTest extends Rig {
         long fetched =
                 networks.stream().mapToLong(network -> network.values.get()).sum();
         assertThat(hits - fetched).as("hits in near caches").isGreaterThan(100);
+    }
+
+    /** Each key has one writer, which counts up, so a read is stale if it is below what anyone has known before it. */
+    @Test
+    void readersAtFullSpeedNeverGoBackWhileTheServerForgetsKeys() {
+        int keys = 200;
+        server = serve(0, "-o", "tracking_memory=32k");
+        List<Store> stores = Stream.generate(
+                        () -> own(fleet(server.address()).connect()).open("c", null, 1 << 20))
+                .limit(3)
+                .toList();
+        AtomicIntegerArray known = new AtomicIntegerArray(keys);
+        AtomicInteger writing = new AtomicInteger(2);
+        IntStream.range(0, keys).forEach(key -> stores.get(0).put(key(key), item("0")));
+        inParallel(5, thread -> {
+            Random random = new Random(thread);
+            Store store = stores.get(thread % 3);
+            if (thread < 2) {
+                try {
+                    for (int count = 1; count <= Integer.getInteger("near.writes", 1500); count++) {
+                        int key = 2 * random.nextInt(2) + thread;
+                        store.put(key(key), item("" + count));
+                        known.accumulateAndGet(key, count, Math::max);
+                    }
+                } finally {
+                    writing.decrementAndGet();
+                }
+            }
+            while (writing.get() > 0) {
+                int key = random.nextInt(random.nextInt(50) == 0 ? keys : 4);
+                int least = known.get(key);
+                int read = Integer.parseInt(get(store, key));
+                assertThat(read).isGreaterThanOrEqualTo(least);
+                known.accumulateAndGet(key, read, Math::max);
+            }
+        });
     }
 
     @Test
@@ -113,6 +162,14 @@ class LinearizabilityTest extends Rig {
 
     private static boolean violates(String... ops) {
         return History.violation(Stream.of(ops).map(Op::parse).toList()).isPresent();
+    }
+
+    /** With several threads, so that a session and the writers are on different ones. */
+    private Backend serve(int port, String... options) {
+        String[] all = Stream.concat(Stream.of("-l", "127.0.0.1", "-p", "" + port, "-t", "3"), Stream.of(options))
+                .toArray(String[]::new);
+        FlagstoneServer started = FlagstoneServer.start(all);
+        return own(new Backend(started.port(), started::close));
     }
 
     private Process start(String name, Path folder) throws IOException {

@@ -29,6 +29,7 @@ final class Network implements AutoCloseable {
     private final ServerSocket listener;
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
     private final Set<Socket> sessions = ConcurrentHashMap.newKeySet();
+    private final Set<Socket> farSides = ConcurrentHashMap.newKeySet();
     private volatile CompletableFuture<?> passage = CompletableFuture.completedFuture(null);
 
     Network(int port) {
@@ -51,6 +52,7 @@ final class Network implements AutoCloseable {
             Socket near = client;
             Socket far = new Socket(Backend.LOOPBACK, port);
             sockets.add(near);
+            farSides.add(far);
             AtomicBoolean isSession = new AtomicBoolean();
             start(() -> pump(near, far, request -> {
                 if (request.startsWith("flagstone session")) {
@@ -108,6 +110,12 @@ final class Network implements AutoCloseable {
         sessions.forEach(this::close);
     }
 
+    /** Partitions, and closes the server's side of each connection. The client learns of that when it is healed. */
+    void cutBehindAPartition() {
+        partition();
+        farSides.forEach(this::close);
+    }
+
     void cutAll() {
         sockets.forEach(this::close);
     }
@@ -117,6 +125,7 @@ final class Network implements AutoCloseable {
             if (socket != null) {
                 sockets.remove(socket);
                 sessions.remove(socket);
+                farSides.remove(socket);
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
