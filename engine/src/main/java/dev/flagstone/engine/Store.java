@@ -57,7 +57,8 @@ public interface Store extends AutoCloseable {
      * Adds to the key's {@linkplain Item#number number}, wrapping around as a {@code long} does, and keeps its deadline.
      * Returns {@link Outcome#EXISTS} if the key's item is no number with the flags of {@code counter}.
      *
-     * @param counter has the flags, and the time to live if the key is absent; receives the sum
+     * @param counter has the flags, which must be the same in all calls, and the time to live for an absent key. It
+     *     receives the sum.
      * @param mode {@link Mode#SET} to count an absent key as 0, or {@link Mode#REPLACE} to leave it absent
      */
     default Outcome increment(Key key, long delta, Item counter, Mode mode) {

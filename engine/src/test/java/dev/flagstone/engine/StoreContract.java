@@ -251,7 +251,9 @@ public abstract class StoreContract {
                 assertThat(store.increment(key("n"), 2, counter(7), Mode.SET)).isEqualTo(Outcome.UPDATED);
             }
         });
-        assertThat(store.increment(key("n"), 1, counter(8), Mode.SET)).isEqualTo(Outcome.EXISTS);
+        store.put(key("text"), item("12345678"));
+        assertThat(store.increment(key("text"), 1, counter(7), Mode.SET)).isEqualTo(Outcome.EXISTS);
+        assertThat(get(store, "text")).isEqualTo("12345678");
 
         Item read = new Item();
         assertThat(store.get(key("n"), read)).isTrue();

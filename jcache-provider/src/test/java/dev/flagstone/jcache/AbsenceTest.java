@@ -102,6 +102,18 @@ class AbsenceTest extends PatternFixture {
     }
 
     @Test
+    void norDoTheListenersOfOtherJvms() {
+        List<String> events = Listener.record(open("flagstone"), true);
+        FlagstoneCache<String, String> cache =
+                open("flagstone", remembering(600_000).setRefreshAfter(Duration.ofHours(1)));
+        List.of("put", "removed").forEach(cache::get);
+        cache.tryLock("put", Duration.ofHours(1)).orElseThrow().close();
+        cache.remove("removed");
+        cache.put("put", "v");
+        assertThat(events).containsExactly("CREATED put null>v");
+    }
+
+    @Test
     void itsExpiryIsNoEvent() {
         FlagstoneCache<String, String> cache = open(LOCAL, remembering(10).setTtl(Duration.ofMillis(20)));
         List<String> events = Listener.record(cache, false);

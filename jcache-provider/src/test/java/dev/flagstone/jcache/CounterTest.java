@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.cache.Cache;
+import javax.cache.CacheException;
 import javax.cache.integration.CacheLoader;
 import org.junit.jupiter.api.Test;
 
@@ -133,6 +134,55 @@ class CounterTest extends PatternFixture {
         List<String> events = Listener.record(cache, true);
         assertThat(cache.decrement("teapot", 1)).isEqualTo(98);
         assertThat(events).containsExactly("UPDATED teapot 99>98");
+    }
+
+    @Test
+    void itIsOneRoundTripOnFlagstonesServerWithOrWithoutATtl() throws IOException {
+        Relay relay = own(new Relay(server));
+        for (String ttl : List.of("none", "1h")) {
+            FlagstoneCache<String, Long> cache = flagstone(remote("servers=" + relay.address(), "defaults.ttl=" + ttl));
+            cache.put("put", 1L);
+            set(cache, "processed", () -> 1L);
+            cache.increment("read under a lock", 1);
+            cache.invoke("read under a lock", (entry, arguments) -> entry.getValue());
+            for (String key : List.of("new", "put", "processed", "read under a lock")) {
+                assertThat(relay.roundTripsOf(() -> cache.increment(key, 1)))
+                        .as(key)
+                        .isOne();
+            }
+            assertThat(cache.get("put")).isEqualTo(6);
+            cache.clear();
+        }
+    }
+
+    @Test
+    void nearCachesAndListenersOfOtherJvmsSeeEachStep() {
+        FlagstoneCache<String, Long> cache = open("flagstone");
+        Cache<String, Long> other = remote("defaults.near-cache=1MiB");
+        List<String> events = Listener.record(other, true);
+        for (long i = 1; i <= 3; i++) {
+            cache.increment("k", 1);
+            assertThat(other.get("k")).isEqualTo(i);
+        }
+        assertThat(events).containsExactly("CREATED k null>1", "UPDATED k 1>2", "UPDATED k 2>3");
+    }
+
+    @Test
+    void anIncrementWhoseReplyIsLostIsNeitherRepeatedNorMadeUp() throws IOException {
+        Relay relay = own(new Relay(server));
+        FlagstoneCache<String, Long> cache = flagstone(remote("servers=" + relay.address(), "on-outage=bypass"));
+        cache.increment("k", 1);
+        AtomicInteger sent = new AtomicInteger();
+        relay.onRequest(request -> {
+            if (request.contains("ma ") && sent.incrementAndGet() == 1) {
+                server.ask(request.strip());
+                relay.cut();
+                relay.mend();
+            }
+        });
+        assertThatThrownBy(() -> cache.increment("k", 1)).isInstanceOf(CacheException.class);
+        assertThat(sent).hasValue(1);
+        assertThat(remote().get("k")).isEqualTo(2L);
     }
 
     @Test

@@ -47,6 +47,14 @@ class StoredFormsTest extends PatternFixture {
     }
 
     @Test
+    void aCounterIsALongOfEightBytesInAnEnvelopeThatSaysSo() {
+        FlagstoneCache<Object, Object> cache = open("flagstone");
+        cache.increment("k", 1);
+        cache.decrement("k", 3);
+        assertThat(stored("c:k")).matches("1087f10 fffffffffffffffe00000300.{16}");
+    }
+
+    @Test
     void aLockIsItsTokenAndCarriesItsEndUntilItIsFreed() {
         FlagstoneLock lock = open("flagstone").tryLock("k", Duration.ofHours(1)).orElseThrow();
         assertThat(stored("locks%00c:k")).matches("c7f10 " + hex(lock.token()) + "00005210.{32}");

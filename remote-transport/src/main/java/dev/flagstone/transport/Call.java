@@ -67,6 +67,11 @@ final class Call {
     /** Whether listeners should take a store for no change at all, and a delete for an expiry. */
     boolean keepsValue;
 
+    /** Whether the read first adds {@link #delta} to an item that has the {@link #newFlags}. */
+    boolean adds;
+
+    long delta;
+
     /** Whether the read may share a classic {@code gets} with its neighbours, which tells no time to live. */
     boolean inBulk;
 
@@ -144,6 +149,13 @@ final class Call {
         return read(into, true);
     }
 
+    Call add(long delta, int ifFlags, Bytes into) {
+        this.adds = true;
+        this.delta = delta;
+        this.newFlags = ifFlags;
+        return read(into, true);
+    }
+
     Call write(Write write) {
         this.write = write;
         return this;
@@ -168,7 +180,7 @@ final class Call {
 
     /** Returns whether the server cannot have changed an item for this call. */
     boolean isHarmless() {
-        return !sent || write == null;
+        return !sent || (write == null && !adds);
     }
 
     /** Returns the same request, not yet sent. */
@@ -190,6 +202,8 @@ final class Call {
         copy.holder = holder;
         copy.keepsValue = keepsValue;
         copy.inBulk = inBulk;
+        copy.adds = adds;
+        copy.delta = delta;
         return copy;
     }
 }

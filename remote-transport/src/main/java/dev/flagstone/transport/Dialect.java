@@ -8,12 +8,13 @@ import java.net.ProtocolException;
  *
  * @param millis whether it keeps time in milliseconds, and tells its clock
  * @param deadlines whether it tells and takes the very time at which an item expires
+ * @param counters whether it adds to binary numbers
  * @param watch whether it recalls copies and reports changes
  * @param maxItemSize the most bytes that a key, its value and the server's header may have together
  */
-record Dialect(boolean millis, boolean deadlines, boolean watch, int maxItemSize) {
+record Dialect(boolean millis, boolean deadlines, boolean counters, boolean watch, int maxItemSize) {
     /** memcached with its default settings. */
-    static final Dialect STOCK = new Dialect(false, false, false, 1 << 20);
+    static final Dialect STOCK = new Dialect(false, false, false, false, 1 << 20);
 
     static final String HELLO = "flagstone watch=1\r\n";
     static final String WELCOME = "FLAGSTONE millis=";
@@ -24,6 +25,7 @@ record Dialect(boolean millis, boolean deadlines, boolean watch, int maxItemSize
         wire.out.put(HELLO).put("stats settings\r\nmn\r\n");
         boolean millis = false;
         boolean deadlines = false;
+        boolean counters = false;
         boolean watch = false;
         int maxItemSize = STOCK.maxItemSize;
         // The hello and the settings may each be refused. A third refusal is that of the meta command.
@@ -32,6 +34,7 @@ record Dialect(boolean millis, boolean deadlines, boolean watch, int maxItemSize
             if (line.startsWith(WELCOME)) {
                 millis = true;
                 deadlines = line.contains(" deadlines");
+                counters = line.contains(" counters");
                 watch = line.contains(" watch=1");
             } else if (line.matches(ITEM_SIZE + "[0-9]{4,10}")) {
                 maxItemSize = (int) Math.min(1 << 30, Long.parseLong(line.substring(ITEM_SIZE.length())));
@@ -48,7 +51,7 @@ record Dialect(boolean millis, boolean deadlines, boolean watch, int maxItemSize
                 throw Wire.unexpected(line);
             }
         }
-        return new Dialect(millis, deadlines, watch, maxItemSize);
+        return new Dialect(millis, deadlines, counters, watch, maxItemSize);
     }
 
     /** Returns the step of the server's clock, in milliseconds. */

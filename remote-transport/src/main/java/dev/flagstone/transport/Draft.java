@@ -95,6 +95,15 @@ final class Draft {
         return this;
     }
 
+    /** Lets the server add to the value. Its envelope has no room for a deadline, so the server keeps that. */
+    Draft asCounter() {
+        envelope.counter = true;
+        if (kept != null && kept.envelope.deadline != Item.FOREVER) {
+            kept = null;
+        }
+        return this;
+    }
+
     boolean isLocked() {
         return envelope.holder != 0;
     }
@@ -120,7 +129,7 @@ final class Draft {
 
     private Call complete(Call call) {
         boolean bare = slot.layout.shared && !isLocked();
-        call.newTtl = deadline == Item.FOREVER ? Item.FOREVER : serverTtl(call, bare);
+        call.newTtl = deadline == Item.FOREVER ? Item.FOREVER : serverTtl(call, bare || envelope.counter);
         if (isLocked()) {
             call.newTtl = Math.max(call.newTtl, dialect.atLeast(envelope.leaseMillis));
         }

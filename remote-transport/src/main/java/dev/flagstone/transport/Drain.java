@@ -25,7 +25,7 @@ final class Drain {
 
     /** A write that names the version it replaces cannot harm a newer item. */
     static boolean isNeededFor(Call call) {
-        return call.write != null && call.write != Call.Write.HELLO && call.expectedCas == 0;
+        return call.adds || (call.write != null && call.write != Call.Write.HELLO && call.expectedCas == 0);
     }
 
     void begin(Connection failed) {

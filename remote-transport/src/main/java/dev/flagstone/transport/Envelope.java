@@ -25,9 +25,10 @@ final class Envelope {
     static final int LOCK = 32;
     static final int VACANT = 64;
     static final int ANNOTATED = 128;
+    static final int COUNTER = 256;
 
     private static final int FORMAT = 0x7F10;
-    private static final int FORMAT_MASK = 0xFF00_FFFF;
+    private static final int FORMAT_MASK = 0xFE00_FFFF;
 
     /** The caller's flags. */
     int flags;
@@ -36,6 +37,9 @@ final class Envelope {
 
     /** Whether there is no value, and the item is there only to hold a lock. */
     boolean vacant;
+
+    /** Whether the value is a number that the server may add to. */
+    boolean counter;
 
     /** The key, if the item's name is only a hash of it. */
     byte @Nullable [] key;
@@ -61,6 +65,10 @@ final class Envelope {
     /** Returns the fields that an item with these flags has, or 0. */
     static int fieldsOf(int itemFlags) {
         return isSealed(itemFlags) ? itemFlags >>> 16 : 0;
+    }
+
+    static int flagsOf(int fields) {
+        return fields << 16 | FORMAT;
     }
 
     static boolean isSealed(int itemFlags) {
@@ -97,6 +105,7 @@ final class Envelope {
         }
         envelope.vacant = (fields & VACANT) != 0;
         envelope.annotated = (fields & ANNOTATED) != 0;
+        envelope.counter = (fields & COUNTER) != 0;
         item.resize(keyEnd - keyLength);
         return envelope;
     }
@@ -120,7 +129,7 @@ final class Envelope {
         if (holder != 0) {
             trailer.putLong(holder).putInt(renewals).putInt(leaseMillis);
         }
-        call.newFlags = fields << 16 | FORMAT;
+        call.newFlags = flagsOf(fields);
         call.trailer = trailer.array();
     }
 
@@ -138,7 +147,8 @@ final class Envelope {
                 | (version != 0 ? VERSION : 0)
                 | (holder != 0 ? LOCK : 0)
                 | (vacant ? VACANT : 0)
-                | (annotated ? ANNOTATED : 0);
+                | (annotated ? ANNOTATED : 0)
+                | (counter ? COUNTER : 0);
     }
 
     private static int sizeOf(int fields) {

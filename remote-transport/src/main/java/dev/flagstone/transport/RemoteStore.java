@@ -118,6 +118,22 @@ sealed class RemoteStore implements Store permits NearStore {
         }
     }
 
+    /** No outage is bypassed: any sum would be made up. */
+    @Override
+    public Outcome increment(Key key, long delta, Item counter, Mode mode) {
+        Slot slot = slot(key);
+        Counting counting = new Counting(slot, delta, counter);
+        if (counting.tryOnServer()) {
+            return Outcome.UPDATED;
+        }
+        Turns.Turn turn = fleet.turns.take(slot.name);
+        try {
+            return counting.complete(mode);
+        } finally {
+            turn.end();
+        }
+    }
+
     @Override
     public Lease lock(Key key, @Nullable Item into) {
         Slot slot = slot(key);

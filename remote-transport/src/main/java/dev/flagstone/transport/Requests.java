@@ -59,7 +59,9 @@ final class Requests {
             return;
         }
         endList();
-        if (call.reads) {
+        if (call.adds) {
+            count(call);
+        } else if (call.reads) {
             if (call.wantsExpiry && !millis) {
                 out.put("mg ~~clock N").decimal(CLOCK_EXPIRY).put(" t");
                 endLine();
@@ -93,6 +95,14 @@ final class Requests {
                 case HELLO -> out.put(Dialect.HELLO);
             }
         }
+    }
+
+    /** Its reply is that of a read. */
+    private void count(Call call) {
+        noteTime(call);
+        out.put("ma ").put(call.key).put(" MB F").decimal(Integer.toUnsignedLong(call.newFlags));
+        out.put(" D").put(Long.toUnsignedString(call.delta)).put(" c f d v");
+        endLine();
     }
 
     private void noteTime(Call call) {

@@ -1,17 +1,24 @@
 package dev.flagstone.server;
 
 import dev.flagstone.engine.Item;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** The commands that count, on values that are unsigned 64-bit decimals. The request's value gets the new CAS. */
 final class Arithmetic {
+    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+
     // The result of the last command that was OK.
     long number;
     boolean created;
 
     /** The time to live that the item had before. */
     long ttl;
+
+    Entry result;
 
     private final Items items;
     private final Entry found;
@@ -20,6 +27,7 @@ final class Arithmetic {
     Arithmetic(Items items, Tally tally) {
         this.items = items;
         this.found = items.found;
+        this.result = found;
         this.tally = tally;
     }
 
@@ -36,6 +44,36 @@ final class Arithmetic {
             tally.count(Counter.TOTAL_ITEMS);
         } else if (status == Status.OK) {
             tally.count(up ? Counter.INCR_HITS : Counter.DECR_HITS);
+        }
+        return status;
+    }
+
+    /**
+     * Flagstone's own: adds the delta to the big-endian number that a value begins with, if the item has the request's
+     * flags. Either way the item, as it then is, is left in {@link #result}.
+     */
+    Status addInPlace(Request request) {
+        Status status = null;
+        while (status == null) {
+            if (!items.get(request.key)) {
+                tally.count(Counter.INCR_MISSES);
+                return Status.NOT_FOUND;
+            }
+            ttl = found.item.ttl();
+            result = found;
+            if (found.item.flags() != request.flags || found.item.length() < Long.BYTES) {
+                return Status.OK;
+            }
+            result = request.value;
+            Item sum = result.item;
+            sum.set(found.item.array(), 0, found.item.length());
+            LONGS.set(sum.array(), 0, (long) LONGS.get(sum.array(), 0) + request.delta);
+            sum.flags(request.flags);
+            sum.ttl(ttl, Item.KEEP_TTL);
+            status = Writes.status(items.replace(request.key, result, 0, Request.NO_CAS));
+        }
+        if (status == Status.OK) {
+            tally.count(Counter.INCR_HITS);
         }
         return status;
     }

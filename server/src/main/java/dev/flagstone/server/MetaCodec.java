@@ -177,7 +177,42 @@ final class MetaCodec {
         }
     }
 
+    private void addInPlace() {
+        Arithmetic arithmetic = worker.arithmetic;
+        Status status = arithmetic.addInPlace(request);
+        if (status == Status.NOT_FOUND) {
+            out.put(EN);
+            echoAll(2);
+            return;
+        }
+        if (status != Status.OK) {
+            if (status(status)) {
+                echoAll(2);
+            }
+            return;
+        }
+        Item item = arithmetic.result.item;
+        begin(flags.has('v'), item.length());
+        for (int word = 2; word < line.count; word++) {
+            char flag = line.charAt(word, 0);
+            switch (flag) {
+                case 'c' -> flag(flag).decimal(arithmetic.result.cas);
+                case 'd' -> flag(flag).signed(Millis.left(arithmetic.ttl));
+                case 'f' -> flag(flag).decimal(Integer.toUnsignedLong(item.flags()));
+                default -> echo(flag, word);
+            }
+        }
+        endLine();
+        if (flags.has('v')) {
+            out.put(item).endLine();
+        }
+    }
+
     private void count() {
+        if (flags.mode == 'B') {
+            addInPlace();
+            return;
+        }
         boolean up = flags.mode == 0 || flags.mode == 'I' || flags.mode == '+';
         if (!up && flags.mode != 'D' && flags.mode != '-') {
             out.put(BAD_COUNT_MODE);

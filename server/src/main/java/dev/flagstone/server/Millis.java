@@ -10,7 +10,7 @@ final class Millis {
 
     /** Returns the answer to the command {@code flagstone}. */
     static String welcome(Clock clock) {
-        return "FLAGSTONE millis=" + clock.unixMillis() + " deadlines";
+        return "FLAGSTONE millis=" + clock.unixMillis() + " deadlines counters";
     }
 
     /** Returns the time to live in a {@code U} flag, or {@link Request#UNSET} if it holds none. */

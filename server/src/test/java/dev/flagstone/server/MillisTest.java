@@ -20,7 +20,7 @@ class MillisTest {
     @Test
     void theServerTellsItsTime() throws IOException {
         servers.clock.advance(Duration.ofMillis(7));
-        client.expect("flagstone", "FLAGSTONE millis=1800000000007 deadlines");
+        client.expect("flagstone", "FLAGSTONE millis=1800000000007 deadlines counters");
     }
 
     @Test
@@ -39,6 +39,15 @@ class MillisTest {
         servers.clock.advance(Duration.ofMillis(500));
         client.expect("ms k 1 A1507|w|mg k a d", "HD|HD a1507 d1000");
         client.expect("ms k 1 A507|w|mg k a|ms k 1|v|mg k a", "HD|EN|HD|HD a-1");
+    }
+
+    @Test
+    void aBinaryNumberIsAddedToOnlyIfItHasTheFlagsAndKeepsAllElse() throws IOException {
+        client.expect("ma k MB F7 v", "EN");
+        client.expect("ms k 11 F7 U1500|0000000aend|ma k MB F7 D2 f d v", "HD|VA 11 f7 d1500|0000000cend");
+        client.expect("ma k MB F7 D18446744073709551615 v", "VA 11|0000000bend");
+        client.expect("ma k MB F8 f v|mg k d v", "VA 11 f7|0000000bend|VA 11 d1500|0000000bend");
+        client.expect("ms k 7 F7|0000000|ma k MB F7 v", "HD|VA 7|0000000");
     }
 
     @Test
