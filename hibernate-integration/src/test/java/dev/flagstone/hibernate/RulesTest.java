@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.flagstone.engine.Item;
 import dev.flagstone.engine.Store;
+import dev.flagstone.hibernate.rig.App;
 import dev.flagstone.hibernate.stress.Lookup;
 import dev.flagstone.hibernate.stress.Scenario;
 import dev.flagstone.hibernate.stress.Style;
@@ -30,7 +31,11 @@ class RulesTest {
         }
     }
 
-    static List<Waiver> waivers() {
+    static Stream<Waiver> waiversOfThisVersion() {
+        return App.shareOf(waivers());
+    }
+
+    private static List<Waiver> waivers() {
         return List.of(
                 new Waiver(rows(Style.SESSION, Lookup.BY_ID), Kind.STALE, new Rules() {
                     @Override
@@ -135,7 +140,7 @@ class RulesTest {
     }
 
     @ParameterizedTest(name = "{0}")
-    @MethodSource("waivers")
+    @MethodSource("waiversOfThisVersion")
     void theCheckerCatchesFlagstoneWithout(Waiver waiver) throws Exception {
         List<Fault> faults = waiver.load
                 .regionFactory(() -> new FlagstoneRegionFactory(waiver.rules))

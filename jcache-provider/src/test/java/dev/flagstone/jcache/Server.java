@@ -153,6 +153,7 @@ public final class Server implements AutoCloseable {
             socket.getOutputStream().write("lru_crawler metadump hash\r\n".getBytes(ISO_8859_1));
             return new BufferedReader(new InputStreamReader(socket.getInputStream(), ISO_8859_1))
                     .lines()
+                    .dropWhile("OK"::equals) // Newer ones begin with it.
                     .takeWhile(line -> line.startsWith("key="))
                     .map(line -> URLDecoder.decode(line.substring("key=".length(), line.indexOf(' ')), ISO_8859_1))
                     .toList();

@@ -2,9 +2,12 @@ package dev.flagstone.hibernate.rig;
 
 import com.zaxxer.hikari.HikariDataSource;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.logging.Level;
 import java.util.logging.Logger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.hibernate.SessionFactory;
 import org.hibernate.Version;
@@ -62,6 +65,13 @@ public final class App implements AutoCloseable {
             pool.close();
             throw e;
         }
+    }
+
+    /** Returns every other one of some slow tests. The other version of Hibernate gets the rest. */
+    public static <T> Stream<T> shareOf(List<T> tests) {
+        return IntStream.range(0, tests.size())
+                .filter(i -> i % 2 == HIBERNATE % 2)
+                .mapToObj(tests::get);
     }
 
     @Override

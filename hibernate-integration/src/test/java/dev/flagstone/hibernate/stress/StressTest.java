@@ -18,7 +18,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.TestInfo;
@@ -84,9 +83,7 @@ class StressTest {
         List<Named<Scenario>> all = all();
         String only = System.getProperty("stress.only");
         return only == null
-                ? IntStream.range(0, all.size())
-                        .filter(i -> i % 2 == App.HIBERNATE % 2)
-                        .mapToObj(all::get)
+                ? App.shareOf(all)
                 : all.stream()
                         .filter(each ->
                                 Pattern.compile(only).matcher(each.getName()).find());
