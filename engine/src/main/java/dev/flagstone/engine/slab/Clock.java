@@ -25,6 +25,11 @@ final class Clock {
         return (nanos.getAsLong() - origin) / 1_000_000;
     }
 
+    /** Returns what the source said when the memory was made, in milliseconds. */
+    long start() {
+        return Math.floorDiv(origin, 1_000_000);
+    }
+
     /** Reads the clock only if the deadline is one. */
     boolean hasPassed(long deadline) {
         return hasPassed(deadline, UNREAD);

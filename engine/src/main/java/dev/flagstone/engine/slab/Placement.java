@@ -22,10 +22,11 @@ final class Placement {
     /** The middle of an array, which has its cache lines to itself. */
     private static final int VERSION = 16;
 
+    final boolean lean;
+
     private final Reclaimer reclaimer;
     private final Table[] tables;
     private final @Nullable Budget entries;
-    private final boolean lean;
     private final AtomicLongArray versions = new AtomicLongArray(2 * VERSION);
 
     Placement(Reclaimer reclaimer, Table[] tables, @Nullable Budget entries, boolean lean) {
@@ -71,6 +72,14 @@ final class Placement {
 
     private long nextVersion(Table table) {
         return lean ? table.shard.nextVersion() : versions.incrementAndGet(VERSION);
+    }
+
+    long lastVersion() {
+        return versions.get(VERSION);
+    }
+
+    void skipVersions(long last) {
+        versions.accumulateAndGet(VERSION, last, Math::max);
     }
 
     private enum Room {

@@ -338,7 +338,7 @@ final class SlabStore implements Store {
         }
     }
 
-    private long hashOf(Key key) {
+    long hashOf(Key key) {
         if (key.length() > Key.MAX_LENGTH) {
             throw new IllegalArgumentException(
                     "A key takes " + key.length() + " bytes, and the limit is " + Key.MAX_LENGTH);
@@ -346,7 +346,7 @@ final class SlabStore implements Store {
         return hash.of(key);
     }
 
-    private Table tableOf(long hash) {
+    Table tableOf(long hash) {
         return tables[(int) hash & (tables.length - 1)];
     }
 }

@@ -147,6 +147,16 @@ final class Slabs {
         return bytes;
     }
 
+    /** Returns the page from which {@link Page#newer} leads to all the others. */
+    @Nullable
+    Page oldestPage() {
+        Page page = newest;
+        while (page != null && page.older != null) {
+            page = page.older;
+        }
+        return page;
+    }
+
     /** Frees every chunk, a page at a time and without looking at any. */
     void freeAll() {
         for (Page page = newest; page != null; page = newest) {
