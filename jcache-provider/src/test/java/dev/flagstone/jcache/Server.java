@@ -41,8 +41,8 @@ public final class Server implements AutoCloseable {
     }
 
     /** On a port of its own choice it has no predecessor, so it takes writes at once. After a restart it does not. */
-    public static Server flagstone() throws IOException {
-        return new Server(0, java("dev.flagstone.server.Main", "-m", "64", "-t", "1"));
+    public static Server flagstone(String... options) throws IOException {
+        return new Server(0, java("dev.flagstone.server.Main", "-m", "64", "-t", "1"), options);
     }
 
     private int announcedPort() throws IOException {
@@ -86,7 +86,13 @@ public final class Server implements AutoCloseable {
         }
     }
 
-    /** Kills the server if it runs, and starts an empty one at the same address. */
+    /** Stops it cleanly, as a service manager would. */
+    public void stop() {
+        process.toHandle().destroy();
+        process.onExit().join();
+    }
+
+    /** Kills the server if it runs, and starts another at the same address. */
     public void restart() throws IOException {
         close();
         process = start(command);

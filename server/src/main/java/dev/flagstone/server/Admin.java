@@ -64,12 +64,20 @@ final class Admin {
         return line.count - (noreply ? 2 : 1);
     }
 
-    /** {@code flagstone [watch=1 | session]} */
+    /** {@code flagstone [watch=1 | session | bypass =prefix]} */
     private void greet() {
         switch (line.string(1)) {
             case "watch=1" -> {
                 connection.greet();
                 reply(Millis.welcome(node.cache.clock) + " watch=1");
+            }
+            case "bypass" -> {
+                if (line.count == 3 && line.string(2).startsWith("=")) {
+                    node.bypassed.add(line.string(2).substring(1));
+                    reply(Millis.welcome(node.cache.clock));
+                } else {
+                    reply(Replies.BAD_FORMAT);
+                }
             }
             case "session" -> connection.beginSession();
             default -> reply(Millis.welcome(node.cache.clock));

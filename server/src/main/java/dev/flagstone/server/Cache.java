@@ -26,11 +26,14 @@ final class Cache implements AutoCloseable {
     private volatile long flushAt = NEVER;
     private volatile long nextDuty;
 
+    /** What {@link #millis} was at the start. It is set before any event loop serves. */
+    private volatile long base;
+
     Cache(Options options, Clock clock) {
         this.clock = clock;
         this.start = clock.nanos();
         this.tallies = Stream.generate(Tally::new).limit(options.threads).toList();
-        SlabMemory.Builder builder = SlabMemory.builder(options.memoryBytes()).clock(() -> millis() * 1_000_000);
+        SlabMemory.Builder builder = SlabMemory.builder(options.memoryBytes()).clock(() -> uptimeMillis() * 1_000_000);
         if (options.growthFactor != null) {
             builder.growthFactor(options.growthFactor);
         }
@@ -84,7 +87,33 @@ final class Cache implements AutoCloseable {
 
     /** Returns the time in which the flags {@code a} and {@code A} state a deadline. The store ticks with it. */
     long millis() {
+        return base + uptimeMillis();
+    }
+
+    /** The store's own time. */
+    private long uptimeMillis() {
         return (clock.nanos() - start) / 1_000_000;
+    }
+
+    long base() {
+        return base;
+    }
+
+    /** Goes on from where an earlier server stopped, whose clients may still name its versions and its deadlines. */
+    void resume(long millisAtStart, long lastVersion) {
+        base = millisAtStart;
+        tallies.get(0).lastVersion(lastVersion);
+    }
+
+    /** Returns the {@link #millis} at which a flush is due, or {@link Item#FOREVER}. */
+    long flushMillis() {
+        long at = flushAt;
+        return at == NEVER ? Item.FOREVER : base + TimeUnit.NANOSECONDS.toMillis(at);
+    }
+
+    synchronized void flushAtMillis(long millis) {
+        flushAt = millis == Item.FOREVER ? NEVER : TimeUnit.MILLISECONDS.toNanos(millis - base);
+        doDuties();
     }
 
     /** The store counts a time to live from its own look at the clock, which may be a tick after {@code since}. */

@@ -43,6 +43,15 @@ final class Entry {
         return entry;
     }
 
+    /** Returns whether an item from outside this process is bare or has a sound envelope. */
+    static boolean canOpen(Item stored) {
+        return !stored.annotated() || (stored.length() >= ENVELOPE && stored.array()[0] == FORMAT);
+    }
+
+    static boolean isHold(Item stored) {
+        return stored.annotated() && (stored.array()[1] & HELD) != 0;
+    }
+
     boolean is(int mark) {
         return (marks & mark) != 0;
     }

@@ -13,12 +13,15 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A memcached server in this JVM. It takes the options of the command line:
@@ -40,15 +43,21 @@ public final class FlagstoneServer implements AutoCloseable {
     private final AtomicBoolean stopping = new AtomicBoolean();
     private final List<Path> ownFiles = new CopyOnWriteArrayList<>();
     private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
+    private final BiConsumer<Level, String> report;
+    private volatile @Nullable WarmRestart restart;
+    private volatile @Nullable MetricsEndpoint metrics;
+    private volatile boolean opened;
 
-    private FlagstoneServer(Options options, Clock clock) {
+    private FlagstoneServer(Options options, Clock clock, BiConsumer<Level, String> report) {
+        this.report = report;
         this.options = options;
         this.transport = Transport.choose(options.transport);
         this.node = new Node(options, clock, this::beginToStop);
         this.loops = new MultiThreadIoEventLoopGroup(
                 options.threads, new DefaultThreadFactory("flagstone-server"), transport.handlers());
         this.listeners = new Listeners(node, transport, loops);
-        loops.terminationFuture().addListener(done -> release());
+        // A save takes seconds, and the thread that tells of the end is shared by all users of Netty.
+        loops.terminationFuture().addListener(done -> new Thread(this::release, "flagstone-stop").start());
     }
 
     /**
@@ -66,7 +75,12 @@ public final class FlagstoneServer implements AutoCloseable {
     }
 
     static FlagstoneServer start(Options options, Clock clock) {
-        FlagstoneServer server = new FlagstoneServer(options, clock);
+        return start(options, clock, (level, message) -> Node.logger().log(level, message));
+    }
+
+    /** Tells {@code report} where the metrics are, and how the warm restart went. */
+    static FlagstoneServer start(Options options, Clock clock, BiConsumer<Level, String> report) {
+        FlagstoneServer server = new FlagstoneServer(options, clock, report);
         try {
             server.open();
             return server;
@@ -80,12 +94,23 @@ public final class FlagstoneServer implements AutoCloseable {
     }
 
     private void open() throws IOException {
+        Set<InetSocketAddress> addresses = options.unixSocket != null ? Set.of() : Addresses.resolve(options);
+        if (options.metricsPort != null) {
+            Health health = new Health(loops, () -> opened && !stopping.get());
+            String host = Objects.requireNonNullElse(options.metricsHost, "127.0.0.1");
+            metrics = new MetricsEndpoint(host, options.metricsPort, node, health);
+            report.accept(Level.INFO, String.valueOf(metrics));
+        }
+        // Before there is a port, so that clients are refused at once and do not wait for their timeouts.
+        if (options.restartFile != null) {
+            restart = new WarmRestart(options.restartFile, node, report);
+            restart.load();
+        }
         boolean fixedPort = false;
         if (options.unixSocket != null) {
             listeners.bindUnix(options.unixSocket);
             ownFiles.add(options.unixSocket);
         } else {
-            Set<InetSocketAddress> addresses = Addresses.resolve(options);
             fixedPort = addresses.stream().anyMatch(address -> address.getPort() != 0);
             listeners.bindTcp(addresses);
         }
@@ -96,6 +121,7 @@ public final class FlagstoneServer implements AutoCloseable {
             var unused = loops.scheduleAtFixedRate(node::kickIdleConnections, 250, 250, TimeUnit.MILLISECONDS);
         }
         node.watch.start(loops, fixedPort);
+        opened = true;
         listeners.accept();
     }
 
@@ -128,16 +154,36 @@ public final class FlagstoneServer implements AutoCloseable {
         throw new IllegalStateException("The server has no port: it listens on " + options.unixSocket);
     }
 
+    /**
+     * Returns the port of {@code /metrics} and {@code /health}.
+     *
+     * @throws IllegalStateException without {@code --metrics-port}
+     */
+    public int metricsPort() {
+        if (metrics == null) {
+            throw new IllegalStateException("The server was started without --metrics-port");
+        }
+        return metrics.address.getPort();
+    }
+
     /** Waits until the server has been closed, or has obeyed a client's {@code shutdown}. */
     public void awaitStop() {
         stopped.join();
     }
 
-    /** Closes every connection, gives up the addresses and the memory, and waits for that. Safe to repeat. */
+    /** Like {@link #close}, and returns false if there were items to save and that failed. */
+    boolean stop() {
+        beginToStop();
+        return stopped.join();
+    }
+
+    /**
+     * Closes every connection, saves the items if {@code -e} asks for that, gives up the addresses and the memory, and
+     * waits for all this. Safe to repeat.
+     */
     @Override
     public void close() {
-        beginToStop();
-        awaitStop();
+        stop();
     }
 
     private void beginToStop() {
@@ -150,8 +196,25 @@ public final class FlagstoneServer implements AutoCloseable {
         }
     }
 
+    /** Runs once every event loop has ended, so nothing can write any more. */
     private void release() {
+        boolean saved = false;
         try {
+            // After a failed start another server may have the port, and take the writes that make these items stale.
+            saved = restart == null || !opened || restart.save();
+        } finally {
+            giveUp(saved);
+        }
+    }
+
+    private void giveUp(boolean saved) {
+        try {
+            if (metrics != null) {
+                metrics.close();
+            }
+            if (restart != null) {
+                restart.close();
+            }
             node.cache.close();
             for (Path file : ownFiles) {
                 Files.deleteIfExists(file);
@@ -159,7 +222,7 @@ public final class FlagstoneServer implements AutoCloseable {
         } catch (IOException e) {
             Node.logger().log(Level.WARNING, "Cannot remove one of " + ownFiles, e);
         } finally {
-            stopped.complete(true);
+            stopped.complete(saved);
         }
     }
 

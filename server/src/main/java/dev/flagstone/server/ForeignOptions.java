@@ -59,12 +59,6 @@ final class ForeignOptions {
     boolean tls;
 
     @Option(
-            names = {"-e", "--memory-file"},
-            hidden = true)
-    @Nullable
-    String memoryFile;
-
-    @Option(
             names = {"-L", "--enable-largepages"},
             hidden = true)
     boolean largePages;
@@ -98,7 +92,6 @@ final class ForeignOptions {
         require(!sasl, "-S is not supported: the server has no authentication");
         require(authFile == null, "-Y is not supported: the server has no authentication");
         require(!tls, "-Z is not supported: the server has no TLS");
-        require(memoryFile == null, "-e is not supported: the server does not keep items across a restart");
         // Like memcached, a server that is not root has nothing to drop.
         require(
                 user == null || user.equals("root") || !isRoot(),

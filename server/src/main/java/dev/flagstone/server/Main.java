@@ -38,11 +38,13 @@ final class Main {
         // The detector samples buffers, and each sample is garbage.
         ResourceLeakDetector.setLevel(ResourceLeakDetector.Level.DISABLED);
         options.notices.forEach(System.err::println);
-        FlagstoneServer server = FlagstoneServer.start(options, Clock.SYSTEM);
+        // Not through the log, which the JDK closes as soon as the JVM begins to exit.
+        FlagstoneServer server =
+                FlagstoneServer.start(options, Clock.SYSTEM, (level, line) -> System.err.println(line));
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
-            server.close();
+            boolean saved = server.stop();
             // After a signal the JVM would exit with 128 and its number, which a service manager takes for a failure.
-            Runtime.getRuntime().halt(0);
+            Runtime.getRuntime().halt(saved ? 0 : EX_OSERR);
         }));
         ignoreHangups();
         // The JVM starts with a heap sized for the machine, and would come to touch all of it. This shrinks it to fit.

@@ -17,6 +17,7 @@ final class Node {
     final Cache cache;
     final Stats stats;
     final Watch watch;
+    final Bypassed bypassed = new Bypassed();
     final List<SocketAddress> addresses = new CopyOnWriteArrayList<>();
     final Set<Connection> connections = ConcurrentHashMap.newKeySet();
 

@@ -151,6 +151,27 @@ final class Options {
     Path pidFile;
 
     @Option(
+            names = {"-e", "--memory-file"},
+            paramLabel = "FILE",
+            description = "Save the items here at a clean stop, and load them at the next start.")
+    @Nullable
+    Path restartFile;
+
+    @Option(
+            names = "--metrics-port",
+            paramLabel = "PORT",
+            description = "Serve Prometheus' /metrics, and /health, over HTTP; 0 takes any free port (none).")
+    @Nullable
+    Integer metricsPort;
+
+    @Option(
+            names = "--metrics-listen",
+            paramLabel = "HOST",
+            description = "The address of that port, which has no TLS and no login (127.0.0.1).")
+    @Nullable
+    String metricsHost;
+
+    @Option(
             names = {"-o", "--extended"},
             paramLabel = "NAME[=VALUE]",
             split = ",",
@@ -271,6 +292,8 @@ final class Options {
     private void check() {
         requireRange("-p", port, 0, 65535);
         requireRange("-m", megabytes, 1, SlabMemory.MAX_BYTES >> 20);
+        requireRange("--metrics-port", metricsPort == null ? 0 : metricsPort, 0, 65535);
+        require(metricsHost == null || metricsPort != null, "--metrics-listen needs --metrics-port");
         requireRange("-t", threads, 1, 1024);
         requireRange("-c", maxConnections, 1, Integer.MAX_VALUE);
         requireRange("-b", backlog, 1, Integer.MAX_VALUE);

@@ -26,6 +26,10 @@ final class Writes {
     }
 
     boolean fits(Key key, long valueLength) {
+        return fits(key, valueLength, maxItemSize);
+    }
+
+    static boolean fits(Key key, long valueLength, int maxItemSize) {
         return key.length() + valueLength + ITEM_OVERHEAD <= maxItemSize;
     }
 

@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A short, seeded run of Jazzer on each parser. {@code -Dfuzz.runs} and {@code -Dfuzz.seed} make it another. */
+/** A short, seeded run of Jazzer on each parser and on the restart file. {@code -Dfuzz.runs} and {@code -Dfuzz.seed} make it another. */
 class FuzzTest {
     private static final int RUNS = Integer.getInteger("fuzz.runs", 10_000);
 
@@ -34,6 +34,14 @@ class FuzzTest {
         fuzz(Script::binary, Packet.of(Packet.STAT, "items").encode());
     }
 
+    @Test
+    void theReaderOfTheRestartFileSurvives() throws Exception {
+        Path corpus = Files.createDirectory(directory.resolve("corpus"));
+        Files.write(corpus.resolve("golden"), RestartFileTest.GOLDEN);
+        // Each run makes a cache, a file and threads.
+        run(RestartFuzzTarget.class, corpus, RUNS / 10);
+    }
+
     private void fuzz(Function<Script, Script.Step> protocol, String... rarities) throws Exception {
         Path corpus = Files.createDirectory(directory.resolve("corpus"));
         Script script = new Script(1, true);
@@ -43,24 +51,28 @@ class FuzzTest {
                     : protocol.apply(script).withCas().apply(i);
             Files.writeString(corpus.resolve("sample" + i), sample.length() < 200 ? sample : "", ISO_8859_1);
         }
+        run(FuzzTarget.class, corpus, RUNS);
+    }
+
+    private void run(Class<?> target, Path corpus, int runs) throws Exception {
         List<String> command = List.of(
                 Program.JAVA,
                 "-XX:TieredStopAtLevel=1",
                 "-cp",
                 System.getProperty("java.class.path"),
                 "com.code_intelligence.jazzer.Jazzer",
-                "--target_class=" + FuzzTarget.class.getName(),
+                "--target_class=" + target.getName(),
                 "--instrumentation_includes=dev.flagstone.server.**",
                 "--custom_hook_includes=dev.flagstone.server.**",
                 "--reproducer_path=" + directory,
                 "-artifact_prefix=" + directory + "/",
                 "-seed=" + Integer.getInteger("fuzz.seed", 1),
-                "-runs=" + RUNS,
+                "-runs=" + runs,
                 "-max_len=3000",
                 "-timeout=30",
                 corpus.toString());
         try (Program jazzer = new Program(command)) {
-            assertThat(jazzer.result()).contains("Done " + RUNS + " runs");
+            assertThat(jazzer.result()).contains("Done " + runs + " runs");
         }
     }
 }

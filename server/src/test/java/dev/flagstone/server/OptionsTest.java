@@ -141,7 +141,6 @@ class OptionsTest {
             -S                     | no authentication
             -Y passwords           | no authentication
             -Z                     | no TLS
-            -e state               | restart
             -k                     | swapped
             -o ext_path=/x:1G      | -o ext_path is not supported
             -o drop_privileges     | -o drop_privileges is not supported
