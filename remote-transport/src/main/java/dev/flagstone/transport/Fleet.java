@@ -58,6 +58,10 @@ public final class Fleet implements AutoCloseable {
                 .toList();
         watch = new Watch(nodes);
         expiryTime = builder.expiryTime;
+        disclose(RemoteLedger.root(namespace) + "/");
+        if (!namespace.isEmpty()) {
+            disclose(KeyLayout.escapeName(namespace) + "/");
+        }
     }
 
     /**
@@ -79,7 +83,7 @@ public final class Fleet implements AutoCloseable {
      * @throws IllegalArgumentException if the prefix cannot be part of a memcached key
      */
     public Store open(String cache, @Nullable String keyPrefix) {
-        RemoteStore store = new RemoteStore(this, new KeyLayout(namespace, cache, keyPrefix, membership.fingerprint));
+        RemoteStore store = new RemoteStore(this, layoutOf(cache, keyPrefix));
         store.checkOpen();
         return store;
     }
@@ -90,7 +94,19 @@ public final class Fleet implements AutoCloseable {
      * @throws UnsupportedOperationException as {@link #checkNearCaches}
      */
     public Store open(String cache, @Nullable String keyPrefix, long nearBytes) {
-        return new NearStore(this, new KeyLayout(namespace, cache, keyPrefix, membership.fingerprint), nearBytes);
+        return new NearStore(this, layoutOf(cache, keyPrefix), nearBytes);
+    }
+
+    private KeyLayout layoutOf(String cache, @Nullable String keyPrefix) {
+        KeyLayout layout = new KeyLayout(namespace, cache, keyPrefix, membership.fingerprint);
+        disclose(layout.prefix());
+        return layout;
+    }
+
+    private void disclose(String prefix) {
+        if (onOutage == OnOutage.BYPASS) {
+            nodes.forEach(node -> node.disclosure.add(prefix));
+        }
     }
 
     /**

@@ -36,6 +36,7 @@ final class Node {
     final Timing timing;
     final NodeClock clock;
     final Backlog backlog = new Backlog();
+    final Disclosure disclosure = new Disclosure();
     final Set<RemoteLease> leases = ConcurrentHashMap.newKeySet();
 
     /** Told, on the writer's thread, the name of each write that has gone to a synchronous listener. */
@@ -97,7 +98,11 @@ final class Node {
     }
 
     private boolean isInUse(Connection current, @Nullable ServerException known, long now) {
-        return current.failure() == null && known == null && backlog.isEmpty() && seat.isValid(now);
+        return current.failure() == null
+                && known == null
+                && backlog.isEmpty()
+                && disclosure.isComplete()
+                && seat.isValid(now);
     }
 
     /** Returns a connection that may be used, or throws why there is none. */
@@ -318,6 +323,7 @@ final class Node {
             clock.adjust(asked, callOn(current, new Call(Call.NOTHING, null).write(Call.Write.HELLO)).answer);
         }
         seat.confirm(this, current);
+        disclosure.complete(this, current);
         backlog.replay(this, current);
         connection = current;
     }

@@ -39,9 +39,13 @@ public final class RemoteLedger implements Ledger {
 
     RemoteLedger(Fleet fleet, String namespace) {
         this.fleet = fleet;
-        this.root = "~~ledger:" + KeyLayout.escapeName(namespace);
+        this.root = root(namespace);
         this.marker = KeyLayout.controlKey(root.substring(2));
         this.commons = KeyLayout.under(root + "/:");
+    }
+
+    static String root(String namespace) {
+        return "~~ledger:" + KeyLayout.escapeName(namespace);
     }
 
     static final class Name implements Address {

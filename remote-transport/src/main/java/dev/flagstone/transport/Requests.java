@@ -92,7 +92,7 @@ final class Requests {
                 case SET, ADD, APPEND -> store(call, requireNonNull(call.value));
                 case DELETE, INVALIDATE -> delete(call);
                 case TOUCH -> touch(call);
-                case HELLO -> out.put(Dialect.HELLO);
+                case HELLO -> out.put(call.key.length == 0 ? Dialect.HELLO : Disclosure.command(call.key));
             }
         }
     }
