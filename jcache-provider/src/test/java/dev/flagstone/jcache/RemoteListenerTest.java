@@ -56,6 +56,23 @@ class RemoteListenerTest extends RemoteFixture {
     }
 
     @Test
+    @SuppressWarnings("unchecked")
+    void eachStepOfACounterIsHeardAndReachesANearCache() {
+        FlagstoneCache<String, Long> writer = remote().unwrap(FlagstoneCache.class);
+        Cache<String, Long> near = remote("defaults.near-cache=1MiB");
+        List<String> heard = Listener.record(near, true);
+        for (int round = 0; round < 2; round++) {
+            writer.clear();
+            for (long count = 1; count <= 3; count++) {
+                writer.increment("n", 1);
+                assertThat(near.get("n")).isEqualTo(count);
+            }
+            assertThat(heard).containsExactly("CREATED n null>1", "UPDATED n 1>2", "UPDATED n 2>3");
+            heard.clear();
+        }
+    }
+
+    @Test
     void anExpiryIsHeardButNotOfWhatWasClearedOrOnlyRememberedAsAbsent() {
         Cache<String, String> writer = remote("defaults.ttl=300ms");
         List<String> heard = Listener.record(remote(), false);
