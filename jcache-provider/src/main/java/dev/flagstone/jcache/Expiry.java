@@ -37,6 +37,9 @@ final class Expiry {
     private final long refreshAfter;
     private final LongSupplier clock;
 
+    /** Whether there is neither jitter nor a refresh, which spares the usual put all tests but this one. */
+    private final boolean plain;
+
     /** {@code clock} tells milliseconds that all who share the entries can compare. */
     Expiry(ExpiryPolicy policy, CacheSettings settings, LongSupplier clock) {
         this.clock = clock;
@@ -46,6 +49,7 @@ final class Expiry {
         boolean unset = policy instanceof EternalExpiryPolicy;
         boolean constant = CONSTANT_POLICIES.contains(policy.getClass());
         jitter = settings.ttlJitter() == null ? Jitter.NONE : settings.ttlJitter();
+        plain = jitter.equals(Jitter.NONE) && refreshAfter == 0;
         variable = unset || constant ? null : policy;
         if (constant) {
             onCreate = ask(policy::getExpiryForCreation, Item.FOREVER, 0);
@@ -95,8 +99,13 @@ final class Expiry {
 
     /** Readies an encoded value for either case. Only for a {@linkplain #isConstant constant} expiry. */
     void stamp(Item item) {
-        setTimes(item);
-        date(item);
+        if (plain) {
+            item.ttl(onCreate, onUpdate);
+            item.lifespan(lifespan);
+        } else {
+            setTimes(item);
+            date(item);
+        }
     }
 
     void stamp(Item item, boolean creates) {

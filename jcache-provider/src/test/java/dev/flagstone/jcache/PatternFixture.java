@@ -8,17 +8,20 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.Phaser;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import javax.cache.Cache;
+import javax.cache.CacheManager;
 import javax.cache.configuration.MutableConfiguration;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Runs one test in this process, on Flagstone's server and on memcached. */
+/** Runs one test in this process, on Flagstone's server without and with a near cache, and on memcached. */
 abstract class PatternFixture extends RemoteFixture {
     static final String LOCAL = "local";
+    static final String NEAR = "near";
 
     private final Map<String, String> addresses = new HashMap<>();
     private FlagstoneCache<?, ?> local;
@@ -26,7 +29,7 @@ abstract class PatternFixture extends RemoteFixture {
     @Target(ElementType.METHOD)
     @Retention(RetentionPolicy.RUNTIME)
     @ParameterizedTest
-    @ValueSource(strings = {LOCAL, "flagstone", "memcached"})
+    @ValueSource(strings = {LOCAL, "flagstone", NEAR, "memcached"})
     @interface Everywhere {}
 
     @Target(ElementType.METHOD)
@@ -39,7 +42,8 @@ abstract class PatternFixture extends RemoteFixture {
     @SuppressWarnings("unchecked")
     <K, V> FlagstoneCache<K, V> open(String place, MutableConfiguration<K, V> configuration) {
         if (!place.equals(LOCAL)) {
-            return (FlagstoneCache<K, V>) connect(servers(place)).createCache("c", configuration);
+            CacheManager manager = place.equals(NEAR) ? connect("defaults.near-cache=1MiB") : connect(servers(place));
+            return (FlagstoneCache<K, V>) manager.createCache("c", configuration);
         }
         if (local == null) {
             local = (FlagstoneCache<K, V>) manager().createCache("c", configuration);
@@ -71,9 +75,14 @@ abstract class PatternFixture extends RemoteFixture {
         }
     }
 
+    /** Once every thread of the pool runs a later task, the earlier ones have ended. */
     static void awaitRefreshes(FlagstoneCache<?, ?> cache) {
         var pool = (ThreadPoolExecutor) ((FlagstoneCacheManager) cache.getCacheManager()).loaders;
-        await("refreshes end", () -> pool.getCompletedTaskCount() == pool.getTaskCount() && pool.getTaskCount() > 0);
+        Phaser all = new Phaser(pool.getCorePoolSize());
+        for (int i = 0; i < pool.getCorePoolSize(); i++) {
+            pool.execute(all::arriveAndAwaitAdvance);
+        }
+        await("refreshes end", () -> all.getPhase() > 0);
     }
 
     @SuppressWarnings("unchecked")
