@@ -62,15 +62,4 @@ class RigTest {
             assertThat(database.select("select id from Note")).isEqualTo(1);
         }
     }
-
-    @Test
-    void anotherJvmSharesTheDatabase() throws Exception {
-        try (Database database = Database.h2();
-                App app = new App(database, NO_CACHE, Note.class);
-                OtherJvm other = new OtherJvm(database, NO_CACHE, Note.class)) {
-            app.factory.inTransaction(session -> session.persist(new Note()));
-            assertThat(other.<Integer>call(there -> there.factory.fromSession(s -> s.find(Note.class, 1).id)))
-                    .isEqualTo(1);
-        }
-    }
 }

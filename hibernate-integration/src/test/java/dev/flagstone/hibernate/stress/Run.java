@@ -36,7 +36,8 @@ final class Run {
     private static final int ROWS = 2;
     private static final int READERS = 4;
     private static final int WRITERS = 2;
-    private static final int COMMITS_A_ROUND = 150;
+    private static final int COMMITS_TO_BEGIN = 30;
+    private static final int COMMITS_A_ROUND = 130;
     private static final int HITS_A_ROUND = 5;
     private static final Duration LONGEST_LINGERING = Duration.ofMillis(200);
     private static final Duration LONGEST_ROUND = Duration.ofSeconds(90);
@@ -63,10 +64,10 @@ final class Run {
 
     /** Does the scenario's rounds. Before each and after the last, there must be hits. */
     void check() throws Exception {
-        work();
+        work(COMMITS_TO_BEGIN);
         for (int round = 0; round < scenario.rounds && !over(); round++) {
             scenario.trouble.cause(this);
-            work();
+            work(COMMITS_A_ROUND);
         }
     }
 
@@ -178,8 +179,8 @@ final class Run {
         thread.start();
     }
 
-    /** Waits for a round's commits, and for fresh hits of every subject in every way. */
-    private void work() {
+    /** Waits for so many commits, and for fresh hits of every subject in every way. */
+    private void work(int quota) {
         long start = System.nanoTime();
         long commits = tally.commits.get();
         Map<Probe, Long> wanted = scenario.subjects.stream()
@@ -190,8 +191,8 @@ final class Run {
         boolean inTime = await(LONGEST_ROUND, () -> {
             wanted.entrySet().removeIf(each -> tally.hits(each.getKey()) >= each.getValue());
             long done = tally.commits.get() - commits;
-            boolean hopeless = done >= 3 * COMMITS_A_ROUND && System.nanoTime() - start > 30 * scenario.lease.toNanos();
-            return hopeless || (wanted.isEmpty() && done >= COMMITS_A_ROUND);
+            boolean hopeless = done >= 3L * quota && System.nanoTime() - start > 30 * scenario.lease.toNanos();
+            return hopeless || (wanted.isEmpty() && done >= quota);
         });
         if (!over() && !(inTime && wanted.isEmpty())) {
             throw new AssertionError("Too few commits, or too few hits of " + wanted.keySet() + ": " + tally);

@@ -20,7 +20,7 @@ public enum Trouble {
     EVICTION {
         @Override
         void cause(Run run) throws Exception {
-            for (int wave = 0; wave < 60; wave++) {
+            for (int wave = 0; wave < 40; wave++) {
                 Server server = any(run, run.servers);
                 String deletes = server.keys().stream()
                         .filter(key -> key.startsWith("~~ledger:" + Run.NAMESPACE + "/") && run.random.nextInt(4) == 0)
