@@ -41,6 +41,13 @@
       <artifactId>flagstone-server</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.flagstone</groupId>
+      <artifactId>flagstone-engine</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <type>test-jar</type>
+    </dependency>
     <!-- Only its Server and Relay: the provider stays off the class path. -->
     <dependency>
       <groupId>dev.flagstone</groupId>

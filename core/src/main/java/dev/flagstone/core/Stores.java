@@ -36,7 +36,8 @@ public final class Stores implements AutoCloseable {
     /**
      * Tries the servers, for one timeout at most, and logs each setting that has no effect in this mode.
      *
-     * @throws SettingsException if there is to be a near cache, and a server cannot keep it coherent
+     * @throws SettingsException if a certificate, a key or the password cannot be read, or if there is to be a near
+     *     cache, and a server cannot keep it coherent
      */
     public Stores(Settings settings, LongSupplier clock) {
         this.settings = settings;
@@ -63,12 +64,18 @@ public final class Stores implements AutoCloseable {
     }
 
     private static Fleet connect(RemoteSettings remote, OnOutage onOutage) {
-        return Fleet.of(remote.servers())
-                .namespace(remote.namespace())
-                .timeout(remote.timeout())
-                .lease(remote.lease())
-                .onOutage(onOutage)
-                .connect();
+        try {
+            return Fleet.of(remote.servers())
+                    .namespace(remote.namespace())
+                    .timeout(remote.timeout())
+                    .lease(remote.lease())
+                    .onOutage(onOutage)
+                    .tls(remote.tls())
+                    .login(remote.login())
+                    .connect();
+        } catch (IllegalArgumentException e) {
+            throw new SettingsException(String.valueOf(e.getMessage()), e);
+        }
     }
 
     /**

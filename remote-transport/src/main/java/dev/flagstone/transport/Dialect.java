@@ -43,6 +43,7 @@ record Dialect(boolean millis, boolean deadlines, boolean counters, boolean watc
             } else if (line.equals("END")) {
                 refusals = 2;
             } else if (line.contains("ERROR")) {
+                Refusals.check(line);
                 if (++refusals > 2) {
                     throw new ProtocolException("It refuses the meta commands of memcached 1.6.18 and later. "
                             + Wire.unexpected(line).getMessage());

@@ -23,7 +23,7 @@ final class Dump {
         Spool names = new Spool();
         boolean complete = false;
         try (Wire wire = new Wire()) {
-            wire.connect(node.server, System.nanoTime() + timeout);
+            node.dialer.connect(wire, node.server, System.nanoTime() + timeout);
             for (String line = begin(wire, timeout); !line.equals("END"); line = next(wire, timeout)) {
                 int keyEnd = line.indexOf(' ');
                 if (!line.startsWith(KEY) || keyEnd < 0) {

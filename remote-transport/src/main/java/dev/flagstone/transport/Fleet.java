@@ -53,8 +53,9 @@ public final class Fleet implements AutoCloseable {
         timing = new Timing(builder.timeout.toNanos(), builder.lease.toMillis() * 1_000_000, builder.wallClock);
         membership = new Membership(builder.servers, namespace);
         ring = new Ring(builder.servers);
+        Dialer dialer = new Dialer(builder.tls, builder.login);
         nodes = builder.servers.stream()
-                .map(server -> new Node(server, timing, membership))
+                .map(server -> new Node(server, timing, dialer, membership))
                 .toList();
         watch = new Watch(nodes);
         expiryTime = builder.expiryTime;
@@ -183,6 +184,8 @@ public final class Fleet implements AutoCloseable {
         private Duration timeout = Duration.ofSeconds(2);
         private Duration lease = Duration.ofSeconds(10);
         private OnOutage onOutage = OnOutage.FAIL;
+        private @Nullable Tls tls;
+        private @Nullable Login login;
         private InstantSource wallClock = InstantSource.system();
         private LongUnaryOperator expiryTime = LongUnaryOperator.identity();
 
@@ -224,13 +227,29 @@ public final class Fleet implements AutoCloseable {
             return this;
         }
 
+        /** The default is null, for plain text. */
+        public Builder tls(@Nullable Tls tls) {
+            this.tls = tls;
+            return this;
+        }
+
+        /** Sets the login for the servers that ask for one. The default is null, for none. */
+        public Builder login(@Nullable Login login) {
+            this.login = login;
+            return this;
+        }
+
         Builder wallClock(InstantSource wallClock) {
             this.wallClock = wallClock;
             this.expiryTime = now -> wallClock.millis() * 1_000_000;
             return this;
         }
 
-        /** Tries every server, for one timeout at most. One that cannot be had is tried again in the background. */
+        /**
+         * Tries every server, for one timeout at most. One that cannot be had is tried again in the background.
+         *
+         * @throws IllegalArgumentException if a certificate, a key or the password cannot be read
+         */
         public Fleet connect() {
             Fleet fleet = new Fleet(this);
             fleet.nodes.forEach(Node::start);

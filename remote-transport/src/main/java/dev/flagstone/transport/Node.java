@@ -34,6 +34,7 @@ final class Node {
 
     final Server server;
     final Timing timing;
+    final Dialer dialer;
     final NodeClock clock;
     final Backlog backlog = new Backlog();
     final Disclosure disclosure = new Disclosure();
@@ -56,9 +57,10 @@ final class Node {
     /** The keeper's: the newest connection, until it has failed. Callers get it once it has passed a round. */
     private @Nullable Connection newest;
 
-    Node(Server server, Timing timing, Membership membership) {
+    Node(Server server, Timing timing, Dialer dialer, Membership membership) {
         this.server = server;
         this.timing = timing;
+        this.dialer = dialer;
         this.clock = new NodeClock(timing.wallClock());
         this.seat = membership.seat(server);
         this.drain = new Drain(timing);
@@ -303,6 +305,7 @@ final class Node {
             long deadline = System.nanoTime() + timing.timeout();
             fresh.connect(server, deadline);
             reached = true;
+            dialer.enter(fresh, server, deadline);
             Dialect dialect = Dialect.negotiate(fresh, deadline);
             drain.finish(System.nanoTime() + timing.timeout());
             newest = new Connection(fresh, dialect, timing);

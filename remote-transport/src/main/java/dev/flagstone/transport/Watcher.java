@@ -83,7 +83,7 @@ final class Watcher {
         Session fresh = null;
         try (Wire wire = new Wire()) {
             long deadline = System.nanoTime() + node.timing.timeout();
-            wire.connect(node.server, deadline);
+            node.dialer.connect(wire, node.server, deadline);
             fresh = new Session(watch, server, wire, deadline);
             watch.subscribeAll(server, fresh, gap, opened -> session = opened);
             var unused = fresh.catchUp().thenRun(() -> tried.complete(true));

@@ -15,6 +15,8 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLEngine;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A socket and its buffers, for one thread at a time; any thread may close it. The socket does not block, so it can be
@@ -32,6 +34,8 @@ final class Wire implements AutoCloseable {
     private final ByteBuffer transfer = ByteBuffer.allocateDirect(TRANSFER);
     private final Selector selector;
     private final SocketChannel channel;
+    private @Nullable Tunnel tunnel;
+    private boolean answered;
 
     Wire() throws IOException {
         selector = Selector.open();
@@ -59,28 +63,79 @@ final class Wire implements AutoCloseable {
         }
     }
 
+    /** Makes the TLS handshake. Its last message may wait to go with the first request. */
+    void secure(SSLEngine engine, long deadline) throws IOException {
+        Tunnel fresh = new Tunnel(engine);
+        tunnel = fresh;
+        try {
+            while (fresh.isHandshaking()) {
+                send();
+                await(deadline);
+                receive();
+            }
+        } catch (IOException e) {
+            IOException failure = fresh.explain(e);
+            try {
+                fresh.giveUp();
+                write(fresh.out);
+            } catch (IOException also) {
+                failure.addSuppressed(also);
+            }
+            throw failure;
+        }
+    }
+
     /** Sends as much of {@link #out} as the socket takes. */
     void send() throws IOException {
-        while (!out.isEmpty()) {
+        Tunnel tls = tunnel;
+        if (tls == null) {
+            write(out);
+            return;
+        }
+        do {
+            tls.seal(out);
+        } while (write(tls.out) && !out.isEmpty());
+    }
+
+    /** Returns whether the socket took all. */
+    private boolean write(Buffer bytes) throws IOException {
+        while (!bytes.isEmpty()) {
             transfer.clear()
-                    .put(out.array, out.start, Math.min(out.size(), TRANSFER))
+                    .put(bytes.array, bytes.start, Math.min(bytes.size(), TRANSFER))
                     .flip();
-            out.skip(channel.write(transfer));
+            bytes.skip(channel.write(transfer));
             if (transfer.hasRemaining()) {
-                return;
+                return false;
             }
         }
+        return true;
     }
 
     /** Adds to {@link #in} what has arrived, and returns whether anything had. */
     boolean receive() throws IOException {
+        Tunnel tls = tunnel;
+        if (tls == null) {
+            return read(in);
+        }
+        int before = in.size();
+        boolean arrived = !tls.hasEnded() && read(tls.in);
+        if (arrived) {
+            tls.open(in);
+        }
+        if (tls.hasEnded() && in.size() == before) {
+            throw new EOFException("It closed the connection");
+        }
+        return arrived;
+    }
+
+    private boolean read(Buffer bytes) throws IOException {
         int count = channel.read(transfer.clear());
         if (count < 0) {
             throw new EOFException("It closed the connection");
         }
-        in.reserve(count);
-        transfer.get(0, in.array, in.end, count);
-        in.end += count;
+        bytes.reserve(count);
+        transfer.get(0, bytes.array, bytes.end, count);
+        bytes.end += count;
         return count > 0;
     }
 
@@ -91,7 +146,12 @@ final class Wire implements AutoCloseable {
 
     /** Likewise, but returns at {@code until} if that comes first. */
     void await(long deadline, long until) throws IOException {
-        await(out.isEmpty() ? SelectionKey.OP_READ : SelectionKey.OP_READ | SelectionKey.OP_WRITE, deadline, until);
+        Tunnel tls = tunnel;
+        if (tls != null && tls.hasEnded()) {
+            return;
+        }
+        boolean sent = out.isEmpty() && (tls == null || tls.out.isEmpty());
+        await(sent ? SelectionKey.OP_READ : SelectionKey.OP_READ | SelectionKey.OP_WRITE, deadline, until);
     }
 
     private void await(int operations, long deadline, long until) throws IOException {
@@ -121,6 +181,8 @@ final class Wire implements AutoCloseable {
     /** Tells the server that nothing more will come, and returns whether it closes its side by the deadline. */
     boolean drain(long deadline) {
         try {
+            // Only the end of the socket counts here, and TLS may be what failed.
+            tunnel = null;
             out.skip(out.size());
             channel.shutdownOutput();
             do {
@@ -138,11 +200,16 @@ final class Wire implements AutoCloseable {
     /** Sends what is due, and returns the next line without its end. For exchanges that are not pipelined. */
     String readLine(long deadline) throws IOException {
         int feed;
-        while ((feed = lineFeed()) < 0) {
-            send();
-            await(deadline);
-            receive();
+        try {
+            while ((feed = lineFeed()) < 0) {
+                send();
+                await(deadline);
+                receive();
+            }
+        } catch (IOException e) {
+            throw answered ? e : tunnel != null ? tunnel.explain(e) : Refusals.inPlainText(e);
         }
+        answered = true;
         String line = in.text(in.start, feed).stripTrailing();
         in.skip(feed + 1 - in.start);
         return line;

@@ -8,7 +8,8 @@
  * Slot, Entry, KeyLayout                   one key, and what a server holds under it
  * Ring, Node, Membership, Backlog          which server, and whether it can be trusted
  * Connection, Call, Requests, Replies      the meta protocol, pipelined
- * Wire, Buffer                             one socket
+ * Dialer, Refusals                         TLS and the login, for each new socket
+ * Wire, Tunnel, Buffer                     one socket
  * </pre>
  */
 @NullMarked

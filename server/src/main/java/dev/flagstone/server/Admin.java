@@ -40,6 +40,7 @@ final class Admin {
             case "verbosity" -> verbosity();
             case "cache_memlimit" -> resize();
             case "lru_crawler" -> crawl();
+            case "refresh_certs" -> refreshCertificates();
             case "shutdown" -> {
                 return shutdown();
             }
@@ -81,6 +82,21 @@ final class Admin {
             }
             case "session" -> connection.beginSession();
             default -> reply(Millis.welcome(node.cache.clock));
+        }
+    }
+
+    private void refreshCertificates() {
+        Tls tls = node.options.security.tls;
+        noreply = line.noreply(1);
+        if (tls == null) {
+            reply(Replies.ERROR);
+            return;
+        }
+        try {
+            tls.refresh();
+            reply("OK");
+        } catch (IllegalArgumentException e) {
+            reply("SERVER_ERROR " + String.valueOf(e.getMessage()).replaceAll("\\p{Cc}", " "));
         }
     }
 

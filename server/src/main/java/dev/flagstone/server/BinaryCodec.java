@@ -15,9 +15,9 @@ import java.util.Map;
  */
 final class BinaryCodec implements Codec {
     static final byte REQUEST_MAGIC = (byte) 0x80;
+    static final int HEADER = 24;
 
     private static final int REPLY_MAGIC = 0x81;
-    private static final int HEADER = 24;
     private static final long MAX_BODY = 1 << 30;
 
     /** The exptime with which a counter asks not to be created. */
@@ -109,6 +109,14 @@ final class BinaryCodec implements Codec {
         }
         in.skip(HEADER + body);
         return opcode == Opcode.QUIT ? Step.QUIT : Step.SERVED;
+    }
+
+    /** Answers the request whose header is at the input's position, in place of serving it. */
+    void answer(Input in, int status, String text) {
+        code = (int) number(in, 1, 1);
+        opaque = number(in, 12, 4);
+        header(status, 0, 0, text.length(), Request.NO_CAS);
+        out.text(text);
     }
 
     private void execute(Opcode opcode, Input in, int extras, int valueLength) {
@@ -234,7 +242,7 @@ final class BinaryCodec implements Codec {
     }
 
     /** Reads an unsigned number of {@code size} bytes at this offset into the request. */
-    private static long number(Input in, int offset, int size) {
+    static long number(Input in, int offset, int size) {
         long value = 0;
         for (int i = 0; i < size; i++) {
             value = (value << Byte.SIZE) | (in.array[in.position + offset + i] & 0xFF);

@@ -82,6 +82,10 @@ final class Connection extends ChannelInboundHandlerAdapter {
         }
         if (codec == null) {
             codec = node.options.protocol.codec(data.getByte(data.readerIndex()), worker, this);
+            Users users = node.options.security.users;
+            if (users != null) {
+                codec = new Login(users, worker, this, codec);
+            }
         }
         backlog.append(data);
         if (turnQueued || postponed || withheld) {
@@ -120,6 +124,10 @@ final class Connection extends ChannelInboundHandlerAdapter {
             return "conn_mwrite";
         }
         return channel.eventLoop().inEventLoop() && worker.out.isFor(channel) ? "conn_parse_cmd" : "conn_waiting";
+    }
+
+    boolean owesLogin() {
+        return node.options.security.users != null && !(codec instanceof Login login && login.succeeded());
     }
 
     /** Lets the client use the extension of the {@link Watch}, from its next command on. */
@@ -332,7 +340,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
         var unused = channel.close();
     }
 
-    private void log(int verbosity, String event) {
+    void log(int verbosity, String event) {
         if (node.verbosity >= verbosity) {
             Node.logger().log(Level.INFO, "Connection " + id + " from " + channel.remoteAddress() + " " + event);
         }

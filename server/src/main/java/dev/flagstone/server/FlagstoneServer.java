@@ -234,13 +234,14 @@ public final class FlagstoneServer implements AutoCloseable {
                 .collect(Collectors.joining(", "));
         return String.format(
                 Locale.ROOT,
-                "Flagstone serves memcached's %s on %s (%d MiB, eviction %s, %d %s, %s)",
+                "Flagstone serves memcached's %s on %s (%d MiB, eviction %s, %d %s, %s; %s)",
                 options.protocol.description,
                 where,
                 node.cache.memory.limit() >> 20,
                 options.eviction().name().toLowerCase(Locale.ROOT),
                 options.threads,
                 options.threads == 1 ? "thread" : "threads",
-                transport);
+                transport,
+                options.security.describe(node.addresses));
     }
 }

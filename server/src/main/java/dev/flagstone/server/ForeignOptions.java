@@ -43,22 +43,6 @@ final class ForeignOptions {
     boolean lockMemory;
 
     @Option(
-            names = {"-S", "--enable-sasl"},
-            hidden = true)
-    boolean sasl;
-
-    @Option(
-            names = {"-Y", "--auth-file"},
-            hidden = true)
-    @Nullable
-    String authFile;
-
-    @Option(
-            names = {"-Z", "--enable-ssl"},
-            hidden = true)
-    boolean tls;
-
-    @Option(
             names = {"-L", "--enable-largepages"},
             hidden = true)
     boolean largePages;
@@ -89,9 +73,6 @@ final class ForeignOptions {
         require(udpPort == 0, "-U is supported only as -U 0: the server does not speak UDP");
         require(!daemon, "-d is not supported: run the server under a service manager, or in the shell's background");
         require(!lockMemory, "-k is not supported: the server cannot keep its memory from being swapped");
-        require(!sasl, "-S is not supported: the server has no authentication");
-        require(authFile == null, "-Y is not supported: the server has no authentication");
-        require(!tls, "-Z is not supported: the server has no TLS");
         // Like memcached, a server that is not root has nothing to drop.
         require(
                 user == null || user.equals("root") || !isRoot(),
@@ -104,7 +85,7 @@ final class ForeignOptions {
     }
 
     static void checkExtended(String name, List<String> ignored) {
-        require(!name.matches("(ssl|ext|proxy)_.*|drop_privileges|sock_cookie_id"), "-o " + name + " is not supported");
+        require(!name.matches("(ext|proxy)_.*|drop_privileges|sock_cookie_id"), "-o " + name + " is not supported");
         require(TUNING.contains(name), "Unknown option: '-o " + name + "'");
         ignored.add("-o " + name);
     }

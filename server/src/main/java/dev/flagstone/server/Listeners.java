@@ -102,7 +102,7 @@ final class Listeners {
             return;
         }
         channel.config().setOptions(CONNECTION_OPTIONS);
-        channel.pipeline().addLast(new Connection(Objects.requireNonNull(workers.get(channel.eventLoop())), channel));
+        Entrance.furnish(Objects.requireNonNull(workers.get(channel.eventLoop())), channel);
     }
 
     /** Closes the sockets without waiting, and runs the action when they are closed. */

@@ -26,7 +26,7 @@ import picocli.CommandLine.TypeConversionException;
         footer = {
             "",
             "memcached's other tuning options are accepted and ignored, with a notice. Those that would change"
-                    + " behaviour or safety, such as -d, -S or -u as root, stop the start.",
+                    + " behaviour or safety, such as -d or -u as root, stop the start.",
             "",
             "Example: java -jar flagstone-server.jar -p 11211 -m 1024"
         })
@@ -44,8 +44,8 @@ final class Options {
             paramLabel = "HOST[:PORT]",
             split = ",",
             hideParamSyntax = true,
-            description = "Addresses to listen on, with commas between them (127.0.0.1). Whoever can reach them can"
-                    + " read and write every item.")
+            description = "Addresses to listen on, with commas between them (127.0.0.1). Without -Y or client"
+                    + " certificates, whoever can reach them can read and write every item.")
     List<String> listen = new ArrayList<>();
 
     @Option(
@@ -185,6 +185,9 @@ final class Options {
             })
     List<String> extended = new ArrayList<>();
 
+    @Mixin
+    SecurityOptions security = new SecurityOptions();
+
     @Option(
             names = {"-v", "--verbose"},
             description = "Log connections that fail; with -vv, all connections.")
@@ -231,6 +234,7 @@ final class Options {
             options.foreign.check(options.ignored);
             options.extended.forEach(options::readExtended);
             options.check();
+            options.security.load(options);
             options.noteIgnored();
             options.fitConnections();
         }
@@ -285,7 +289,13 @@ final class Options {
                         "-o transport takes io_uring, epoll or nio, not '" + value + "'");
                 transport = Transport.valueOf(value.toUpperCase(Locale.ROOT));
             }
-            default -> ForeignOptions.checkExtended(parts[0], ignored);
+            default -> {
+                if (parts[0].startsWith("ssl_")) {
+                    security.readExtended(parts[0], value, ignored);
+                } else {
+                    ForeignOptions.checkExtended(parts[0], ignored);
+                }
+            }
         }
     }
 

@@ -94,14 +94,12 @@ final class Stats {
         figures.put("tcp_backlog", options.backlog);
         String protocol = options.protocol.name().toLowerCase(Locale.ROOT);
         figures.put("binding_protocol", options.protocol == Protocol.AUTO ? "auto-negotiate" : protocol);
-        figures.put("auth_enabled_sasl", "no");
-        figures.put("auth_enabled_ascii", "no");
         figures.put("item_size_max", options.maxItemSize);
         figures.put("maxconns_fast", "yes");
         figures.put("flush_enabled", yesOrNo(!options.flushDisabled));
         figures.put("dump_enabled", yesOrNo(!options.dumpsDisabled));
         figures.put("idle_timeout", options.idleTimeout);
-        figures.put("ssl_enabled", "no");
+        options.security.report(figures);
         figures.put("client_flags_size", Integer.BYTES);
     }
 

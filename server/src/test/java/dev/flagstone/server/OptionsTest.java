@@ -138,9 +138,9 @@ class OptionsTest {
             -B udp                 | 'udp'
             -U 11211               | does not speak UDP
             -d                     | -d is not supported
-            -S                     | no authentication
-            -Y passwords           | no authentication
-            -Z                     | no TLS
+            -S                     | -S needs -Y FILE
+            -Y passwords           | -Y passwords does not exist
+            -Z                     | -Z needs -o ssl_chain_cert=FILE
             -k                     | swapped
             -o ext_path=/x:1G      | -o ext_path is not supported
             -o drop_privileges     | -o drop_privileges is not supported

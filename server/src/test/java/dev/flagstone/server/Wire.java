@@ -5,15 +5,20 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.embedded.EmbeddedChannel;
+import io.netty.util.concurrent.MockTicker;
+import io.netty.util.concurrent.Ticker;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.concurrent.TimeUnit;
 
 /** A connection without a socket, whose reads are exactly the pieces that it is given. */
 final class Wire implements AutoCloseable {
-    private final EmbeddedChannel channel = new EmbeddedChannel(false, false);
+    private final MockTicker ticker = Ticker.newMockTicker();
+    private final EmbeddedChannel channel =
+            EmbeddedChannel.builder().register(false).ticker(ticker).build();
 
     Wire(Worker worker) {
-        channel.pipeline().addLast(new Connection(worker, channel));
+        Entrance.furnish(worker, channel);
         try {
             channel.register();
         } catch (Exception e) {
@@ -40,6 +45,11 @@ final class Wire implements AutoCloseable {
             buffer.release();
         }
         return replies.toString();
+    }
+
+    void passSeconds(int seconds) {
+        ticker.advance(seconds, TimeUnit.SECONDS);
+        channel.runPendingTasks();
     }
 
     boolean isOpen() {

@@ -50,6 +50,7 @@ record Assignment(
 
     /** A message about this assignment. */
     String describe(String problem) {
-        return prefix + path + (text == null ? "" : " = \"" + text + '"') + " (" + origin + "): " + problem;
+        boolean shown = text != null && !Security.mayBeSecret(path, text);
+        return prefix + path + (shown ? " = \"" + text + '"' : "") + " (" + origin + "): " + problem;
     }
 }

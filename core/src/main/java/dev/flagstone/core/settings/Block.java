@@ -52,6 +52,9 @@ final class Block {
     }
 
     private String adviceOn(String unknown) {
+        if (unknown.equals("password")) {
+            return "a password is kept out of the settings, so write password-file or password-env";
+        }
         if (Setting.OF_CACHE.find(unknown) != null) {
             return "it belongs to a cache, so write defaults." + unknown + " or caches.<name>." + unknown;
         }

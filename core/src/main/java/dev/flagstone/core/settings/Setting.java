@@ -29,6 +29,13 @@ final class Setting<T> {
             define(OF_MANAGER, "on-outage", text -> Values.oneOf(OnOutage.class, text));
     static final Setting<List<String>> ALLOWED_CLASSES =
             defineList(OF_MANAGER, "allowed-classes", Values::classPatterns);
+    static final Setting<Boolean> TLS = define(OF_MANAGER, "tls", Values::flag);
+    static final Setting<String> TLS_CA_FILE = defineText(OF_MANAGER, "tls-ca-file", Security::path);
+    static final Setting<String> TLS_CERTIFICATE_FILE = defineText(OF_MANAGER, "tls-certificate-file", Security::path);
+    static final Setting<String> TLS_KEY_FILE = defineText(OF_MANAGER, "tls-key-file", Security::path);
+    static final Setting<String> USER = defineText(OF_MANAGER, "user", Security::user);
+    static final Setting<String> PASSWORD_FILE = defineText(OF_MANAGER, "password-file", Security::path);
+    static final Setting<String> PASSWORD_ENV = defineText(OF_MANAGER, "password-env", text -> text);
 
     static final Setting<Class<?>> KEY_TYPE = defineWithLoader(OF_CACHE, "key-type", Values::type);
     static final Setting<Class<?>> VALUE_TYPE = defineWithLoader(OF_CACHE, "value-type", Values::type);
@@ -53,7 +60,22 @@ final class Setting<T> {
 
     static final List<Setting<?>> ONLY_IN_PROCESS = List.of(SHARED_MEMORY, MAX_MEMORY, MAX_ENTRIES, EVICTION);
     static final List<Setting<?>> ONLY_ON_SERVERS = List.of(
-            NAMESPACE, TIMEOUT, LEASE, ON_OUTAGE, ALLOWED_CLASSES, KEY_CODEC, KEY_PREFIX, COMPRESS_ABOVE, NEAR_CACHE);
+            NAMESPACE,
+            TIMEOUT,
+            LEASE,
+            ON_OUTAGE,
+            ALLOWED_CLASSES,
+            TLS,
+            TLS_CA_FILE,
+            TLS_CERTIFICATE_FILE,
+            TLS_KEY_FILE,
+            USER,
+            PASSWORD_FILE,
+            PASSWORD_ENV,
+            KEY_CODEC,
+            KEY_PREFIX,
+            COMPRESS_ABOVE,
+            NEAR_CACHE);
 
     private interface Reader<T> {
         T read(String text, @Nullable List<String> elements, ClassLoader loader);

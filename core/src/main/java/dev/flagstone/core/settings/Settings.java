@@ -62,7 +62,9 @@ public final class Settings {
                         manager.get(Setting.TIMEOUT, loader, Duration.ofSeconds(2)),
                         lease,
                         manager.get(Setting.ON_OUTAGE, loader, OnOutage.FAIL),
-                        manager.get(Setting.ALLOWED_CLASSES, loader, List.of()));
+                        manager.get(Setting.ALLOWED_CLASSES, loader, List.of()),
+                        Security.tls(manager, loader),
+                        Security.login(manager, loader));
     }
 
     /**

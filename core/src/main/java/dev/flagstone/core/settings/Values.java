@@ -147,6 +147,9 @@ final class Values {
         if (servers.isEmpty() || (servers.size() == 1 && servers.get(0).equalsIgnoreCase(NONE))) {
             return List.of();
         }
+        require(
+                servers.stream().noneMatch(server -> server.contains("@")),
+                "a server holds no login; set user, and password-file or password-env");
         var unused = Fleet.of(servers);
         return servers;
     }

@@ -16,7 +16,14 @@ class RemoteSettingsTest extends SettingsFixture {
     void serversAloneBringTheDefaults() {
         assertThat(fromFile("servers = a").remote())
                 .isEqualTo(new RemoteSettings(
-                        List.of("a"), "", Duration.ofSeconds(2), Duration.ofSeconds(10), OnOutage.FAIL, List.of()));
+                        List.of("a"),
+                        "",
+                        Duration.ofSeconds(2),
+                        Duration.ofSeconds(10),
+                        OnOutage.FAIL,
+                        List.of(),
+                        null,
+                        null));
     }
 
     @Test
@@ -40,7 +47,14 @@ class RemoteSettingsTest extends SettingsFixture {
                                 List.of("com.acme.*", Thread.State.class))))
                 .extracting(Settings::remote)
                 .containsOnly(new RemoteSettings(
-                        servers, "shop", Duration.ofMillis(300), Duration.ofMinutes(1), OnOutage.BYPASS, classes));
+                        servers,
+                        "shop",
+                        Duration.ofMillis(300),
+                        Duration.ofMinutes(1),
+                        OnOutage.BYPASS,
+                        classes,
+                        null,
+                        null));
     }
 
     @ParameterizedTest
