@@ -13,18 +13,19 @@ import java.nio.channels.FileChannel;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
-import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
 
 /** Fills an empty cache from a restart file, rank by rank and on several threads. It trusts no byte of the file. */
 final class ImageReader {
     /** What the rounding of the readings of the clocks can have taken from the time spent stopped. */
     private static final int ROUNDING_MILLIS = 2;
+
+    private static final int MAX_THREADS = 4;
 
     final LongAdder restored = new LongAdder();
     final LongAdder expired = new LongAdder();
@@ -110,19 +111,11 @@ final class ImageReader {
     }
 
     private void load(List<Block> blocks, Image image) throws IOException {
-        Queue<Block> queue = new ConcurrentLinkedQueue<>(blocks);
-        Runnable work = () -> {
-            try {
-                new Loader(image).drain(queue);
-            } catch (IOException e) {
-                throw new CompletionException(e);
-            } finally {
-                queue.clear();
-            }
-        };
-        CompletableFuture<?>[] loaders = Stream.generate(
-                        () -> CompletableFuture.runAsync(work, task -> new Thread(task, "flagstone-restore").start()))
-                .limit(Math.min(options.threads, blocks.size()))
+        int threads = Integer.highestOneBit(Math.min(options.threads, MAX_THREADS));
+        Executor newThread = task -> new Thread(task, "flagstone-restore").start();
+        CompletableFuture<?>[] loaders = IntStream.range(0, blocks.isEmpty() ? 0 : threads)
+                .mapToObj(share -> new Loader(image, share, threads))
+                .map(loader -> CompletableFuture.runAsync(() -> loader.loadAll(blocks), newThread))
                 .toArray(CompletableFuture<?>[]::new);
         try {
             CompletableFuture.allOf(loaders).join();
@@ -130,7 +123,7 @@ final class ImageReader {
             if (e.getCause() instanceof IOException cause) {
                 throw cause;
             }
-            throw e;
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
         }
     }
 
@@ -151,25 +144,36 @@ final class ImageReader {
         return number >= 0 && number <= Image.MAX_NUMBER;
     }
 
-    /** One thread's share of the work. */
+    /**
+     * One thread. It reads every block and takes the items of its own shards, which costs far less than to pass the
+     * shards' cache lines back and forth.
+     */
     private final class Loader {
         private final Image image;
+        private final int share;
+        private final int shares;
         private final Key key = new Key();
         private final Item item = new Item();
         private ByteBuffer buffer = ByteBuffer.allocate(0);
 
-        Loader(Image image) {
+        Loader(Image image, int share, int shares) {
             this.image = image;
+            this.share = share;
+            this.shares = shares;
         }
 
-        void drain(Queue<Block> queue) throws IOException {
-            for (Block block = queue.poll(); block != null; block = queue.poll()) {
-                if (block.length > Math.max(Image.BLOCK, Image.ITEM_HEAD + options.maxItemSize)) {
-                    // Its one item is over a lowered -I, and the heap need not have room for it.
-                    withoutRoom.increment();
-                } else {
-                    load(block);
+        void loadAll(List<Block> blocks) {
+            try {
+                for (Block block : blocks) {
+                    if (block.length <= Math.max(Image.BLOCK, Image.ITEM_HEAD + options.maxItemSize)) {
+                        load(block);
+                    } else if (share == 0) {
+                        // Its one item is over a lowered -I, and the heap need not have room for it.
+                        withoutRoom.increment();
+                    }
                 }
+            } catch (IOException e) {
+                throw new CompletionException(e);
             }
         }
 
@@ -184,24 +188,13 @@ final class ImageReader {
                     block.checksum == (int) checksum.getValue(),
                     "the checksum before byte " + block.position + " is wrong");
             long now = cache.millis();
-            int added = 0;
-            int dead = 0;
             for (int i = 0; i < block.count; i++) {
-                long deadline = next();
-                if (hasPassed(deadline, now)) {
-                    dead++;
-                } else if (add(deadline, block.rank != Rank.UNREAD.code)) {
-                    added++;
-                }
+                loadItem(block.rank != Rank.UNREAD.code, now);
             }
             require(!buffer.hasRemaining(), "a block has more than its items");
-            restored.add(added);
-            expired.add(dead);
-            withoutRoom.add(block.count - added - dead);
         }
 
-        /** Reads the next key and item, and returns the deadline. */
-        private long next() throws Unusable {
+        private void loadItem(boolean spared, long now) throws Unusable {
             require(buffer.remaining() >= Image.ITEM_HEAD, "a block lacks an item");
             int keyLength = Byte.toUnsignedInt(buffer.get());
             int traits = buffer.get();
@@ -219,9 +212,14 @@ final class ImageReader {
                             && item.version() > 0
                             && item.version() <= image.lastVersion(),
                     "an item is malformed");
-            buffer.get(key.resize(keyLength), 0, keyLength).get(item.resize(length), 0, length);
-            require(Entry.canOpen(item), "an item's envelope is malformed");
-            return deadline;
+            int from = buffer.position();
+            buffer.position(from + keyLength + length);
+            key.set(buffer.array(), from, keyLength);
+            if ((transfer.shardOf(key) & (shares - 1)) == share) {
+                item.set(buffer.array(), from + keyLength, length);
+                require(Entry.canOpen(item), "an item's envelope is malformed");
+                (hasPassed(deadline, now) ? expired : add(deadline, spared) ? restored : withoutRoom).increment();
+            }
         }
 
         private boolean add(long deadline, boolean spared) throws Unusable {

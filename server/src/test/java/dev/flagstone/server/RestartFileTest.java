@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -54,7 +55,7 @@ class RestartFileTest extends Restarts {
     }
 
     @Test
-    void aChangeOfAnyByteAndACutAtAnyLengthGiveAMessageAndAnEmptyCache() throws IOException {
+    void aChangeOfAnyByteAndACutAtAnyLengthAreNoticed() throws IOException {
         servers.clock.advanceSeconds(3);
         for (int at = 0; at < GOLDEN.length; at++) {
             byte[] changed = GOLDEN.clone();
@@ -66,18 +67,27 @@ class RestartFileTest extends Restarts {
     }
 
     private void assertRefused(byte[] bytes) throws IOException {
-        Files.write(file, bytes);
-        Node node = new Node(Options.parse("-m", "8"), servers.clock, () -> {});
-        WarmRestart restart = new WarmRestart(file, node, (level, line) -> said.add(line));
-        try (Cache cache = node.cache) {
-            restart.load();
-            assertThat(lastSaid()).matches("Starting empty, since .*items (is damaged|has format).*");
+        Options options = Options.parse("-m", "8", "-t", "1");
+        try (Cache cache = new Cache(options, servers.clock);
+                FileChannel channel = FileChannel.open(Files.write(file, bytes))) {
+            assertThatExceptionOfType(Image.Unusable.class).isThrownBy(new ImageReader(channel, cache, options)::read);
             assertThat(cache.store.usage().entries()).isZero();
             assertThat(cache.flushMillis()).isEqualTo(Long.MAX_VALUE);
-            assertThat(file).doesNotExist();
-        } finally {
-            restart.close();
         }
+    }
+
+    @Test
+    void aDamagedFileGivesAMessageAndAnEmptyCacheThatWorks() throws IOException {
+        byte[] changed = GOLDEN.clone();
+        changed[changed.length - 1] = 'y';
+        Files.write(file, changed);
+        servers.clock.advanceSeconds(3);
+
+        start();
+
+        assertThat(lastSaid()).startsWith("Starting empty, since " + file + " is damaged: the checksum");
+        assertThat(file).doesNotExist();
+        client.expect("mg a|mg b|add h 0 0 1|x", "EN|EN|STORED");
     }
 
     @Test

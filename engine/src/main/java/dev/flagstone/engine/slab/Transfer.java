@@ -71,6 +71,11 @@ public final class Transfer {
         }
     }
 
+    /** Returns the number of the key's shard. Threads that add to different shards do not slow each other. */
+    public int shardOf(Key key) {
+        return (int) store.hashOf(key) & (store.tables.length - 1);
+    }
+
     /**
      * Adds an item under its own version, which must be positive. Nothing is evicted for it.
      *
