@@ -43,6 +43,11 @@ final class Metrics implements MultiCollector {
             new Figure("rusage_user", "process_user_cpu_seconds", "Processor time in the process"),
             new Figure("rusage_system", "process_system_cpu_seconds", "Processor time in the kernel"));
 
+    /** Those for which the exporter has no name. */
+    private static final List<Figure> OWN_COUNTERS = List.of(
+            new Figure("auth_errors", "login_errors", "Logins refused"),
+            new Figure("ssl_handshake_errors", "tls_handshake_errors", "TLS handshakes that failed"));
+
     private final Node node;
     private final Health health;
 
@@ -58,13 +63,8 @@ final class Metrics implements MultiCollector {
         for (Figure figure : GAUGES) {
             all.add(gauge("memcached_" + figure.name, figure.help, number(stats, figure.stat), Labels.EMPTY));
         }
-        for (Figure figure : COUNTERS) {
-            if (stats.containsKey(figure.stat)) {
-                all.add(counter(figure.name, figure.help)
-                        .dataPoint(count(number(stats, figure.stat), Labels.EMPTY))
-                        .build());
-            }
-        }
+        addCounters("memcached_", COUNTERS, stats, all);
+        addCounters("flagstone_", OWN_COUNTERS, stats, all);
         all.add(commands(stats));
         all.add(gauge("memcached_up", "1 if the health check passes", health.trouble() == null ? 1 : 0, Labels.EMPTY));
         all.add(gauge("memcached_version", "The protocol's version", 1, Labels.of("version", Node.PROTOCOL_VERSION)));
@@ -75,8 +75,19 @@ final class Metrics implements MultiCollector {
         return new MetricSnapshots(all);
     }
 
+    private static void addCounters(
+            String prefix, List<Figure> figures, Map<String, Object> stats, List<MetricSnapshot> all) {
+        for (Figure figure : figures) {
+            if (stats.containsKey(figure.stat)) {
+                all.add(counter(prefix + figure.name, figure.help)
+                        .dataPoint(count(number(stats, figure.stat), Labels.EMPTY))
+                        .build());
+            }
+        }
+    }
+
     private static MetricSnapshot commands(Map<String, Object> stats) {
-        CounterSnapshot.Builder commands = counter("commands", "Requests, by command and result");
+        CounterSnapshot.Builder commands = counter("memcached_commands", "Requests, by command and result");
         for (String command : List.of("get", "delete", "incr", "decr", "cas", "touch")) {
             commands.dataPoint(command(command, "hit", number(stats, command + "_hits")));
             commands.dataPoint(command(command, "miss", number(stats, command + "_misses")));
@@ -93,7 +104,7 @@ final class Metrics implements MultiCollector {
     }
 
     private static CounterSnapshot.Builder counter(String name, String help) {
-        return CounterSnapshot.builder().name("memcached_" + name).help(help);
+        return CounterSnapshot.builder().name(name).help(help);
     }
 
     private static CounterDataPointSnapshot count(double value, Labels labels) {

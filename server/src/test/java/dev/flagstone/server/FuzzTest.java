@@ -39,7 +39,7 @@ class FuzzTest {
         Path corpus = Files.createDirectory(directory.resolve("corpus"));
         Files.write(corpus.resolve("golden"), RestartFileTest.GOLDEN);
         // Each run makes a cache, a file and threads.
-        run(RestartFuzzTarget.class, corpus, RUNS / 10);
+        run(RestartFuzzTarget.class, corpus, RUNS / 20);
     }
 
     private void fuzz(Function<Script, Script.Step> protocol, String... rarities) throws Exception {

@@ -55,6 +55,8 @@ class MetricsTest {
                         "memcached_commands_total{command=\"set\",status=\"hit\"} 2.0",
                         "memcached_commands_total{command=\"cas\",status=\"badval\"} 1.0",
                         "memcached_commands_total{command=\"delete\",status=\"hit\"} 1.0",
+                        "flagstone_login_errors_total 0.0",
+                        "flagstone_tls_handshake_errors_total 0.0",
                         "memcached_current_items 1.0",
                         "memcached_items_total 2.0",
                         "memcached_items_evicted_total 0.0",

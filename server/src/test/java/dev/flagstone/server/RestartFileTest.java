@@ -8,6 +8,7 @@ import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -69,7 +70,7 @@ class RestartFileTest extends Restarts {
     private void assertRefused(byte[] bytes) throws IOException {
         Options options = Options.parse("-m", "8", "-t", "1");
         try (Cache cache = new Cache(options, servers.clock);
-                FileChannel channel = FileChannel.open(Files.write(file, bytes))) {
+                FileChannel channel = FileChannel.open(Files.write(file, bytes), StandardOpenOption.DELETE_ON_CLOSE)) {
             assertThatExceptionOfType(Image.Unusable.class).isThrownBy(new ImageReader(channel, cache, options)::read);
             assertThat(cache.store.usage().entries()).isZero();
             assertThat(cache.flushMillis()).isEqualTo(Long.MAX_VALUE);

@@ -26,8 +26,8 @@ public final class RestartFuzzTarget {
         Node node = new Node(OPTIONS, new TestClock(), () -> {});
         try (Cache cache = node.cache;
                 Cache next = new Cache(OPTIONS, cache.clock);
-                FileChannel file =
-                        FileChannel.open(Files.createTempFile("flagstone", ".fuzz"), READ, WRITE, DELETE_ON_CLOSE)) {
+                FileChannel file = temporaryFile();
+                FileChannel copy = temporaryFile()) {
             file.write(withChecksums(bytes));
             ImageReader reader = new ImageReader(file, cache, OPTIONS);
             try {
@@ -42,9 +42,9 @@ public final class RestartFuzzTarget {
                             keys.add(Base64.getEncoder().encodeToString(key.toByteArray())));
             assertThat(keys).hasSize(reader.restored.intValue());
 
-            new ImageWriter(file.truncate(0), cache, node.bypassed).write();
+            new ImageWriter(copy, cache, node.bypassed).write();
             try {
-                new ImageReader(file, next, OPTIONS).read();
+                new ImageReader(copy, next, OPTIONS).read();
             } catch (Image.Unusable e) {
                 // Only a time at the very end of the range can be carried past it.
                 assertThat(cache.millis()).isGreaterThan(Image.MAX_NUMBER);
@@ -59,6 +59,10 @@ public final class RestartFuzzTarget {
             }
             LOG.assertEmpty();
         }
+    }
+
+    private static FileChannel temporaryFile() throws IOException {
+        return FileChannel.open(Files.createTempFile("flagstone", ".fuzz"), READ, WRITE, DELETE_ON_CLOSE);
     }
 
     private static ByteBuffer withChecksums(byte[] input) {
