@@ -192,7 +192,7 @@ final class Session {
     private void setTimer() {
         if (!timerSet && (closed || (!recalls.isEmpty() && leaseEnd - watch.now() > 0))) {
             timerSet = true;
-            var unused = watch.at(leaseEnd, channel.eventLoop()).thenRun(this::lapse);
+            watch.at(leaseEnd, channel.eventLoop(), this::lapse);
         }
     }
 

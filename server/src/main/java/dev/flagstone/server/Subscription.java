@@ -86,7 +86,7 @@ final class Subscription {
     private void setTimer() {
         if (!timerSet) {
             timerSet = true;
-            var unused = watch.at(deadline(), session.channel.eventLoop()).thenRun(this::check);
+            watch.at(deadline(), session.channel.eventLoop(), this::check);
         }
     }
 

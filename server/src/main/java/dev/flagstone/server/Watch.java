@@ -58,8 +58,12 @@ final class Watch {
         eventLoops.forEach(loops::add);
         if (mayHavePredecessor) {
             active = true;
-            predecessorGone = at(now() + LEASE, loops.get(0));
-            var unused = predecessorGone.thenRun(this::restIfUnused);
+            CompletableFuture<Boolean> gone = new CompletableFuture<>();
+            predecessorGone = gone;
+            at(now() + LEASE, loops.get(0), () -> {
+                gone.complete(true);
+                restIfUnused();
+            });
         }
     }
 
@@ -76,19 +80,13 @@ final class Watch {
         return clock.leaseNanos();
     }
 
-    /** Returns what the loop completes at that time. */
-    CompletableFuture<?> at(long time, EventExecutor loop) {
-        CompletableFuture<Boolean> due = new CompletableFuture<>();
-        nap(time, loop, due);
-        return due;
-    }
-
-    private void nap(long time, EventExecutor loop, CompletableFuture<Boolean> due) {
+    /** Has the loop run the action at that time. Even if that is past, it never runs under the caller's locks. */
+    void at(long time, EventExecutor loop, Runnable action) {
         Runnable wake = () -> {
             if (now() - time >= 0) {
-                due.complete(true);
+                action.run();
             } else {
-                nap(time, loop, due);
+                at(time, loop, action);
             }
         };
         unlessStopped(() -> {
