@@ -4,6 +4,7 @@ import dev.flagstone.engine.Cursor;
 import dev.flagstone.engine.Item;
 import dev.flagstone.engine.Key;
 import dev.flagstone.engine.Mode;
+import dev.flagstone.transport.Feed;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -75,7 +76,7 @@ final class BulkWrites<K, V> {
         if (changes.hasWriter()) {
             // If the entries cannot be listed they stay, for a second attempt to hand them to the writer.
             removeEach(failures);
-        } else if (!changes.areUnobserved()) {
+        } else if (!changes.areUnobserved() || isHeardElsewhere()) {
             failures.attempt(() -> removeEach(failures));
         } else if (statistics.isEnabled()) {
             failures.attempt(() -> statistics.removedAtOnce(entries.count()));
@@ -86,6 +87,11 @@ final class BulkWrites<K, V> {
             failures.attempt(entries.store::clear);
         }
         failures.throwFirst();
+    }
+
+    /** A clear is no event, so the listeners of other JVMs need each entry removed, as this one's do. */
+    private boolean isHeardElsewhere() {
+        return entries.store instanceof TranslatingStore store && Feed.exists(store.remote());
     }
 
     private void removeEach(Failures failures) {

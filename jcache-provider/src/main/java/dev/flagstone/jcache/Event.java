@@ -37,6 +37,10 @@ final class Event<K, V> extends CacheEntryEvent<K, V> {
         return this;
     }
 
+    boolean isFromElsewhere() {
+        return fromElsewhere;
+    }
+
     /** Returns false if the entry counts as absent here. If only its old value does, that is not available. */
     synchronized boolean isReadable() {
         if (!fromElsewhere) {

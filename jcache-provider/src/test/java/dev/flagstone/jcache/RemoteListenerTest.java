@@ -8,11 +8,14 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import javax.cache.Cache;
+import javax.cache.configuration.MutableCacheEntryListenerConfiguration;
 import javax.cache.event.CacheEntryCreatedListener;
 import javax.cache.event.CacheEntryEvent;
 import javax.cache.event.CacheEntryListenerException;
@@ -70,6 +73,58 @@ class RemoteListenerTest extends RemoteFixture {
             assertThat(heard).containsExactly("CREATED n null>1", "UPDATED n 1>2", "UPDATED n 2>3");
             heard.clear();
         }
+    }
+
+    @Test
+    @SuppressWarnings("unchecked")
+    void everyKindOfWriteWaitsForASynchronousListener() {
+        FlagstoneCache<String, Long> writer = remote().unwrap(FlagstoneCache.class);
+        AtomicInteger heard = new AtomicInteger();
+        Listener.on(remote(), true, event -> {
+            // Long enough for a writer that does not wait to get ahead.
+            LockSupport.parkNanos(20_000_000);
+            heard.incrementAndGet();
+        });
+        List<Runnable> writes = List.of(
+                () -> writer.putIfAbsent("k", 1L),
+                () -> writer.increment("k", 1),
+                () -> writer.increment("k", 1),
+                () -> writer.replace("k", 3L, 4L),
+                () -> writer.removeAll(Set.of("k")),
+                () -> writer.get("k", key -> 5L),
+                () -> writer.remove("k"),
+                () -> writer.putAll(Map.of("k", 6L)),
+                writer::removeAll);
+        for (int i = 0; i < writes.size(); i++) {
+            writes.get(i).run();
+            assertThat(heard).as("write " + i).hasValue(i + 1);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void removeAllIsHeardFromAJvmThatHasNoListenerItself(boolean statistics) {
+        Cache<String, String> writer = remote();
+        writer.getCacheManager().enableStatistics("c", statistics);
+        writer.putAll(Map.of("a", "1", "b", "2"));
+        List<String> heard = Listener.record(remote(), false);
+        writer.removeAll();
+        writer.put("last", "3");
+
+        await("the last event", () -> heard.contains("CREATED last null>3"));
+        assertThat(heard).containsExactlyInAnyOrder("REMOVED a 1>1", "REMOVED b 2>2", "CREATED last null>3");
+    }
+
+    @Test
+    void removeAllListsNothingWhereOnlyAnotherCacheHasAListener() throws IOException {
+        Relay relay = own(new Relay(server));
+        List<String> requests = new CopyOnWriteArrayList<>();
+        Cache<String, String> writer = remote("servers=" + relay.address());
+        Listener.record(connect().getCache("other"), false);
+        writer.put("k", "v");
+        relay.onRequest(requests::add);
+        writer.removeAll();
+        assertThat(String.join("", requests)).contains("md ~~").doesNotContain("lru_crawler", "/c:k");
     }
 
     @Test
@@ -226,6 +281,21 @@ class RemoteListenerTest extends RemoteFixture {
         writer.put("later", "v");
         await("the next event", () -> wary.heard.contains("later"));
         assertThat(wary.heard.get(0)).contains("no session with server " + relay.address());
+    }
+
+    @Test
+    void aFilterLeavesAListenerTheWritesOfItsOwnCache() {
+        Cache<String, String> cache = remote();
+        Cache<String, String> other = remote();
+        List<String> heard = new CopyOnWriteArrayList<>();
+        Listener<String, String> listener = new Listener<>(event -> heard.add(event.getEventType() + " " + event.getValue()));
+        cache.registerCacheEntryListener(
+                new MutableCacheEntryListenerConfiguration<>(() -> listener, OwnEventsFilter::new, true, true));
+        other.put("k", "1");
+        cache.put("k", "2");
+        other.put("k", "3");
+        cache.remove("k");
+        assertThat(heard).containsExactly("UPDATED 2", "REMOVED 3");
     }
 
     @Test

@@ -64,6 +64,9 @@ final class Call {
     /** The {@link Session} that would keep a copy of what is read, or 0. */
     long holder;
 
+    /** Whether the read, which is of a marker, asks if its cache is {@link #subscribed} to. */
+    boolean wantsAudience;
+
     /** Whether listeners should take a store for no change at all, and a delete for an expiry. */
     boolean keepsValue;
 
@@ -93,6 +96,8 @@ final class Call {
     boolean itemHeld;
 
     boolean markerHeld;
+
+    boolean subscribed;
 
     /** Whether the write has gone to a synchronous listener. */
     boolean awaited;
@@ -200,6 +205,7 @@ final class Call {
         copy.newExpiry = newExpiry;
         copy.wantsExpiry = wantsExpiry;
         copy.holder = holder;
+        copy.wantsAudience = wantsAudience;
         copy.keepsValue = keepsValue;
         copy.inBulk = inBulk;
         copy.adds = adds;

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.flagstone.engine.Item;
 import dev.flagstone.engine.Key;
 import dev.flagstone.engine.Store;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -73,6 +75,29 @@ public final class Feed implements AutoCloseable {
     public static void awaitOthers(Store store, Consumer<Supplier<CompletableFuture<?>>> waiter) {
         Fleet fleet = ((RemoteStore) store).fleet;
         fleet.nodes.forEach(node -> node.onAwaited = name -> waiter.accept(() -> fleet.watch.heard(node, name)));
+    }
+
+    /** Returns whether any JVM has a feed of the store. A server that fails has none: what follows will meet that. */
+    public static boolean exists(Store store) {
+        RemoteStore remote = (RemoteStore) store;
+        byte[] marker = remote.layout.marker;
+        if (marker == null) {
+            return false;
+        }
+        List<Call> answers = new ArrayList<>();
+        Bulk.run(
+                remote.fleet.nodes.stream()
+                        .filter(node -> node.dialect().watch())
+                        .map(node -> new Slot(node, remote.layout, marker, null))
+                        .toList(),
+                (i, slot) -> {
+                    Call call = new Call(marker, null).read(null, false);
+                    call.wantsAudience = true;
+                    return call;
+                },
+                (i, slot, call) -> answers.add(call),
+                (slot, e) -> {});
+        return answers.stream().anyMatch(call -> call.subscribed);
     }
 
     /** Returns false if a server is known to report no changes. */

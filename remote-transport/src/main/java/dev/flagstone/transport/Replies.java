@@ -258,6 +258,7 @@ final class Replies {
                 case 't', 'd' -> ttl = number();
                 case 'O' -> opaque = number();
                 case 'H' -> isHeld = true;
+                case 'S' -> call.subscribed = true;
                 case 'Y' -> call.awaited = true;
                 case 'X' -> isInvalidated = true;
                 case 'W', 'Z', ' ' -> {}

@@ -84,6 +84,9 @@ final class Requests {
             if (!call.countsAsUse) {
                 out.put(" u");
             }
+            if (call.wantsAudience && watch) {
+                out.put(" S");
+            }
             hold(call);
             endLine();
         }

@@ -86,6 +86,10 @@ final class Audience implements ExpiryListener {
         return false;
     }
 
+    boolean hasMarker(Key key) {
+        return topics.stream().anyMatch(topic -> topic.marker.hasFormOf(key));
+    }
+
     /** Sends an event. Returns whether it went to a listener for which writers wait. */
     boolean tell(Kind kind, Name name, @Nullable Entry before, @Nullable Entry after) {
         String items = describe(before) + describe(after);

@@ -24,14 +24,16 @@ final class Gate {
     boolean greeted;
 
     private final Watch watch;
+    private final Cache cache;
     private final Store store;
     private final Request request;
     private final Name name = new Name();
     private final List<CompletableFuture<?>> listeners = new ArrayList<>();
 
-    Gate(Watch watch, Store store, Request request) {
+    Gate(Watch watch, Cache cache, Request request) {
         this.watch = watch;
-        this.store = store;
+        this.cache = cache;
+        this.store = cache.store;
         this.request = request;
     }
 
@@ -88,11 +90,17 @@ final class Gate {
         if (session == null) {
             return reads.fetch(request);
         }
+        // No one is told when a delayed flush comes, so a copy has to expire by then. Any earlier, this would miss a
+        // flush that has just been accepted; any later, one that comes during the read.
+        long untilFlush = cache.untilFlush();
         Holds holds = lock(request.key);
         try {
             boolean hit = reads.fetch(request);
             // What a miss has created is about to be written.
             request.held = hit && !reads.created && name.isWord() && holds.grant(name, session);
+            if (request.held) {
+                reads.ttl = Math.min(reads.ttl, untilFlush);
+            }
             return hit;
         } finally {
             holds.lock.unlock();

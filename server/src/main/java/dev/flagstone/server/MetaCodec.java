@@ -62,8 +62,6 @@ final class MetaCodec {
     private void get() {
         Reads reads = worker.reads;
         long before = flags.has('a') ? worker.node.cache.millis() : 0;
-        // No one is told when a delayed flush comes, so a copy has to expire by then. It may come during the read.
-        long untilFlush = request.holder != 0 ? worker.node.cache.untilFlush() : Item.FOREVER;
         if (!worker.gate.fetch(reads)) {
             if (!flags.has('q')) {
                 out.put(EN);
@@ -75,7 +73,7 @@ final class MetaCodec {
         Item item = entry.item;
         boolean withValue = flags.has('v') && !request.matches(entry);
         begin(withValue, item.length());
-        long ttl = request.held ? Math.min(reads.ttl, untilFlush) : reads.ttl;
+        long ttl = reads.ttl;
         for (int word = 2; word < line.count; word++) {
             char flag = line.charAt(word, 0);
             ttl = ttlAfter(flag, ttl, reads.created);
@@ -95,6 +93,7 @@ final class MetaCodec {
         flagIf(entry.is(Entry.STALE), 'X');
         flagIf(reads.won, 'W');
         flagIf(request.held, 'H');
+        flagIf(flags.has('S') && worker.node.watch.audience.hasMarker(request.key), 'S');
         out.endLine();
         if (withValue) {
             out.put(item).endLine();

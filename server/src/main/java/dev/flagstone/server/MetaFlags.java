@@ -108,6 +108,9 @@ final class MetaFlags {
                 request.keepsValue = true;
                 return gate.greeted ? null : UNKNOWN;
             }
+            case 'S' -> {
+                return gate.greeted ? null : UNKNOWN;
+            }
             case 'F' -> {
                 long flags = line.unsignedInt(word, 1);
                 request.flags = (int) flags;

@@ -25,7 +25,7 @@ final class Worker {
         this.clock = node.cache.clock;
         this.tally = tally;
         this.out = new Output(tally);
-        this.gate = new Gate(node.watch, node.cache.store, request);
+        this.gate = new Gate(node.watch, node.cache, request);
         Items items = new Items(node.cache.store, gate, tally, !node.options.casDisabled);
         this.reads = new Reads(node.cache, items, tally);
         this.writes = new Writes(items, tally, node.options.maxItemSize);

@@ -38,6 +38,16 @@ class EventsTest {
     }
 
     @Test
+    void aMarkerTellsWhetherItsCacheIsListenedTo() throws IOException {
+        listener.listen("1 async =c: =marker");
+        listener.data.expect("mg marker S|ms marker 0||ms other 0||mg marker S|mg other S", "EN|HD|HD|HD S|HD");
+        writer.expect("mg marker S", "CLIENT_ERROR invalid flag");
+        listener.say("unlisten 1");
+        listener.expectSilence();
+        listener.data.expect("mg marker S", "HD");
+    }
+
+    @Test
     void anExpiryIsToldOnceAndBeforeTheNextWrite() throws IOException {
         listener.listen("1 async = =");
         writer.expect("set idle 0 1 1|i|set k 0 2 1|a", "STORED|STORED");
