@@ -288,7 +288,8 @@ class RemoteListenerTest extends RemoteFixture {
         Cache<String, String> cache = remote();
         Cache<String, String> other = remote();
         List<String> heard = new CopyOnWriteArrayList<>();
-        Listener<String, String> listener = new Listener<>(event -> heard.add(event.getEventType() + " " + event.getValue()));
+        Listener<String, String> listener =
+                new Listener<>(event -> heard.add(event.getEventType() + " " + event.getValue()));
         cache.registerCacheEntryListener(
                 new MutableCacheEntryListenerConfiguration<>(() -> listener, OwnEventsFilter::new, true, true));
         other.put("k", "1");

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
 class SessionTest {
@@ -21,7 +22,7 @@ class SessionTest {
         public ScheduledFuture<?> schedule(Runnable task, long delay, TimeUnit unit) {
             ScheduledFuture<?> timer = super.schedule(task, delay, unit);
             while (delay <= 0 && !timer.isDone() && threadProperties().state() != Thread.State.BLOCKED) {
-                Thread.yield();
+                LockSupport.parkNanos(100_000);
             }
             return timer;
         }
