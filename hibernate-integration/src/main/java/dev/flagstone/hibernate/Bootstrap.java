@@ -4,23 +4,27 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
+import org.hibernate.boot.Metadata;
 import org.hibernate.boot.registry.StandardServiceInitiator;
 import org.hibernate.boot.registry.StandardServiceRegistryBuilder;
 import org.hibernate.boot.registry.selector.SimpleStrategyRegistrationImpl;
 import org.hibernate.boot.registry.selector.StrategyRegistration;
 import org.hibernate.boot.registry.selector.StrategyRegistrationProvider;
+import org.hibernate.boot.spi.BootstrapContext;
 import org.hibernate.cache.spi.CacheImplementor;
 import org.hibernate.cache.spi.RegionFactory;
 import org.hibernate.engine.jdbc.internal.JdbcServicesInitiator;
 import org.hibernate.engine.jdbc.mutation.internal.MutationExecutorServiceInitiator;
 import org.hibernate.engine.spi.CacheInitiator;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
+import org.hibernate.integrator.spi.Integrator;
 import org.hibernate.service.Service;
 import org.hibernate.service.spi.ServiceContributor;
 import org.hibernate.service.spi.ServiceRegistryImplementor;
 import org.hibernate.service.spi.SessionFactoryServiceContributor;
 import org.hibernate.service.spi.SessionFactoryServiceInitiator;
 import org.hibernate.service.spi.SessionFactoryServiceInitiatorContext;
+import org.hibernate.service.spi.SessionFactoryServiceRegistry;
 import org.hibernate.service.spi.SessionFactoryServiceRegistryBuilder;
 
 /**
@@ -28,7 +32,7 @@ import org.hibernate.service.spi.SessionFactoryServiceRegistryBuilder;
  * Flagstone's, it leaves each service as it was.
  */
 public final class Bootstrap
-        implements StrategyRegistrationProvider, ServiceContributor, SessionFactoryServiceContributor {
+        implements StrategyRegistrationProvider, ServiceContributor, SessionFactoryServiceContributor, Integrator {
     @Override
     @SuppressWarnings("rawtypes") // As Hibernate 6 declares it.
     public Iterable<StrategyRegistration> getStrategyRegistrations() {
@@ -41,6 +45,16 @@ public final class Bootstrap
         registry.addInitiator(new Replacing<>(JdbcServicesInitiator.INSTANCE, standard -> new Statements.Bulk()));
         registry.addInitiator(new Replacing<>(MutationExecutorServiceInitiator.INSTANCE, Statements.Rows::new));
     }
+
+    @Override
+    public void integrate(Metadata mapping, BootstrapContext context, SessionFactoryImplementor factory) {
+        if (factory.getCache() instanceof Caching ours) {
+            ours.cache.learn(mapping);
+        }
+    }
+
+    @Override
+    public void disintegrate(SessionFactoryImplementor factory, SessionFactoryServiceRegistry registry) {}
 
     private record Replacing<S extends Service>(StandardServiceInitiator<S> standard, UnaryOperator<S> replacement)
             implements StandardServiceInitiator<S> {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Hibernate's own cache service, with Flagstone's query cache in place of its own. */
 @SuppressWarnings("serial") // Every Hibernate service is Serializable, and none is serialized.
 final class Caching extends EnabledCaching {
-    private final SecondLevel cache;
+    final SecondLevel cache;
 
     Caching(SessionFactoryImplementor factory, SecondLevel cache) {
         super(factory);

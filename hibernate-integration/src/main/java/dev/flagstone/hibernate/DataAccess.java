@@ -1,25 +1,17 @@
 package dev.flagstone.hibernate;
 
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Supplier;
 import org.hibernate.cache.spi.DomainDataRegion;
 import org.hibernate.cache.spi.access.AccessType;
 import org.hibernate.cache.spi.access.CachedDomainDataAccess;
-import org.hibernate.cache.spi.access.CollectionDataAccess;
-import org.hibernate.cache.spi.access.EntityDataAccess;
-import org.hibernate.cache.spi.access.NaturalIdDataAccess;
 import org.hibernate.cache.spi.access.SoftLock;
-import org.hibernate.engine.spi.PersistenceContext;
-import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
-import org.hibernate.persister.collection.CollectionPersister;
-import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
 
 /** Hibernate's calls on one role. They are the same for every access type, and no write puts anything. */
 abstract class DataAccess implements CachedDomainDataAccess {
-    private static final SoftLock LOCK = new SoftLock() {};
+    static final SoftLock LOCK = new SoftLock() {};
 
     final SecondLevel cache;
 
@@ -27,7 +19,7 @@ abstract class DataAccess implements CachedDomainDataAccess {
     private final AccessType accessType;
     private final Once<Role> role;
 
-    private DataAccess(SecondLevel cache, DomainDataRegion region, AccessType accessType, Supplier<Role> binding) {
+    DataAccess(SecondLevel cache, DomainDataRegion region, AccessType accessType, Supplier<Role> binding) {
         this.cache = cache;
         this.region = region;
         this.accessType = accessType;
@@ -50,6 +42,9 @@ abstract class DataAccess implements CachedDomainDataAccess {
 
     @Override
     public @Nullable Object get(@Nullable SharedSessionContractImplementor session, Object key) {
+        if (session != null && History.isReadBy(session)) {
+            return null;
+        }
         Work work = session == null ? null : Work.of(session);
         Object state = cache.lookups.get((CacheKey) key, work);
         if (work != null) {
@@ -65,7 +60,9 @@ abstract class DataAccess implements CachedDomainDataAccess {
 
     @Override
     public boolean putFromLoad(SharedSessionContractImplementor session, Object key, Object value, Object version) {
-        return !cache.impact().tenants.seesAll(session) && Work.of(session).fill((CacheKey) key, value);
+        return !cache.impact().tenants.seesAll(session)
+                && !History.isReadBy(session)
+                && Work.of(session).fill((CacheKey) key, value);
     }
 
     @Override
@@ -102,7 +99,7 @@ abstract class DataAccess implements CachedDomainDataAccess {
 
     @Override
     public final void removeAll(SharedSessionContractImplementor session) {
-        Work.of(session).change(changes -> changes.add(role().record));
+        Work.of(session).change(changes -> changes.clear(role()));
     }
 
     @Override
@@ -123,7 +120,7 @@ abstract class DataAccess implements CachedDomainDataAccess {
     public void evict(Object key) {
         WriteSet evicted = new WriteSet();
         if (cache.impact().tenants.exist) {
-            evicted.add(role().record);
+            evicted.clear(role());
         } else {
             evicted.add((CacheKey) key);
         }
@@ -133,190 +130,5 @@ abstract class DataAccess implements CachedDomainDataAccess {
     @Override
     public final void evictAll() {
         cache.clear(List.of(role()));
-    }
-
-    static final class OfEntity extends DataAccess implements EntityDataAccess {
-        OfEntity(SecondLevel cache, DomainDataRegion region, AccessType accessType, Supplier<Role> binding) {
-            super(cache, region, accessType, binding);
-        }
-
-        @Override
-        public Object generateCacheKey(
-                Object id, EntityPersister root, SessionFactoryImplementor factory, @Nullable String tenant) {
-            return role().key(id, tenant, null);
-        }
-
-        @Override
-        public @Nullable Object getCacheKeyId(Object key) {
-            return ((CacheKey) key).id;
-        }
-
-        /** Hibernate also locks what it only reads. If it does write, {@link Statements} sees that. */
-        @Override
-        public SoftLock lockItem(SharedSessionContractImplementor session, Object key, Object version) {
-            Work.of(session).locked = (CacheKey) key;
-            return LOCK;
-        }
-
-        @Override
-        public void unlockItem(SharedSessionContractImplementor session, Object key, SoftLock lock) {
-            Work.of(session).locked = null;
-        }
-
-        @Override
-        public boolean insert(SharedSessionContractImplementor session, Object key, Object value, Object version) {
-            return insert(session, key);
-        }
-
-        @Override
-        public boolean afterInsert(SharedSessionContractImplementor session, Object key, Object value, Object version) {
-            return false;
-        }
-
-        @Override
-        public boolean update(
-                SharedSessionContractImplementor session, Object key, Object value, Object version, Object previous) {
-            remove(session, key);
-            return false;
-        }
-
-        @Override
-        public boolean afterUpdate(
-                SharedSessionContractImplementor session,
-                Object key,
-                Object value,
-                Object version,
-                Object previous,
-                SoftLock lock) {
-            return false;
-        }
-    }
-
-    static final class OfNaturalId extends DataAccess implements NaturalIdDataAccess {
-        private final String entity;
-
-        OfNaturalId(
-                SecondLevel cache,
-                DomainDataRegion region,
-                AccessType accessType,
-                Supplier<Role> binding,
-                String entity) {
-            super(cache, region, accessType, binding);
-            this.entity = entity;
-        }
-
-        /**
-         * For each entity that it loads, even from this cache, Hibernate asks for the natural id only to learn whether
-         * to put it. That is not worth a round trip: a fill finds out for itself, in a batch.
-         */
-        @Override
-        public @Nullable Object get(@Nullable SharedSessionContractImplementor session, Object key) {
-            return session != null && isKnownTo(session, (CacheKey) key) ? null : super.get(session, key);
-        }
-
-        @Override
-        public boolean putFromLoad(SharedSessionContractImplementor session, Object key, Object value, Object version) {
-            boolean followsHit = Work.of(session).lastHit != null && isKnownTo(session, (CacheKey) key);
-            return !followsHit && super.putFromLoad(session, key, value, version);
-        }
-
-        private boolean isKnownTo(SharedSessionContractImplementor session, CacheKey key) {
-            if (cache.servers.ledger.isLocal()) {
-                return false;
-            }
-            PersistenceContext context = session.getPersistenceContextInternal();
-            CacheKey hit = Work.of(session).lastHit;
-            return !context.getLoadContexts().isLoadingFinished()
-                    || (hit != null
-                            && hit.id != null
-                            && hit.role.name.equals(entity)
-                            && Objects.deepEquals(
-                                    key.id,
-                                    context.getNaturalIdResolutions()
-                                            .findCachedNaturalIdById(hit.id, cache.entity(entity))));
-        }
-
-        @Override
-        public Object generateCacheKey(Object values, EntityPersister root, SharedSessionContractImplementor session) {
-            return role().key(values, session.getTenantIdentifier(), session);
-        }
-
-        @Override
-        public @Nullable Object getNaturalIdValues(Object key) {
-            return ((CacheKey) key).id;
-        }
-
-        /**
-         * Only Hibernate evicts these, for rows that are gone: each after the commit that deleted it, which the release
-         * of that commit can do in one trip.
-         */
-        @Override
-        public void evict(Object key) {
-            List<Transaction> open = cache.threads.current();
-            if (!open.isEmpty() && open.get(open.size() - 1).hasWritten()) {
-                open.get(open.size() - 1).changes().add((CacheKey) key);
-            } else {
-                WriteSet evicted = new WriteSet();
-                evicted.add((CacheKey) key);
-                cache.writers.invalidate(evicted);
-            }
-        }
-
-        @Override
-        public boolean insert(SharedSessionContractImplementor session, Object key, Object value) {
-            // The natural id may be taken over from a row that this transaction has deleted.
-            return update(session, key, value);
-        }
-
-        @Override
-        public boolean afterInsert(SharedSessionContractImplementor session, Object key, Object value) {
-            return false;
-        }
-
-        @Override
-        public boolean update(SharedSessionContractImplementor session, Object key, Object value) {
-            remove(session, key);
-            return false;
-        }
-
-        @Override
-        public boolean afterUpdate(SharedSessionContractImplementor session, Object key, Object value, SoftLock lock) {
-            return false;
-        }
-    }
-
-    static final class OfCollection extends DataAccess implements CollectionDataAccess {
-        private final String name;
-
-        OfCollection(
-                SecondLevel cache,
-                DomainDataRegion region,
-                AccessType accessType,
-                Supplier<Role> binding,
-                String name) {
-            super(cache, region, accessType, binding);
-            this.name = name;
-        }
-
-        @Override
-        public Object generateCacheKey(
-                Object id, CollectionPersister role, SessionFactoryImplementor factory, @Nullable String tenant) {
-            return role().key(id, tenant, null);
-        }
-
-        @Override
-        public @Nullable Object getCacheKeyId(Object key) {
-            return ((CacheKey) key).id;
-        }
-
-        /** The application names the owner's id, which is not the key of every collection. */
-        @Override
-        public void evict(Object key) {
-            if (Membership.isKeyedById(cache.collection(name))) {
-                super.evict(key);
-            } else {
-                evictAll();
-            }
-        }
     }
 }

@@ -15,9 +15,9 @@ import org.hibernate.metamodel.model.domain.NavigableRole;
 
 /** A region of entities, natural ids and collections. */
 final class DomainRegion extends RegionOfRoles implements DomainDataRegion {
-    final Map<String, DataAccess.OfEntity> entities = new HashMap<>();
-    final Map<String, DataAccess.OfNaturalId> naturalIds = new HashMap<>();
-    final Map<String, DataAccess.OfCollection> collections = new HashMap<>();
+    final Map<String, EntityAccess> entities = new HashMap<>();
+    final Map<String, NaturalIdAccess> naturalIds = new HashMap<>();
+    final Map<String, CollectionAccess> collections = new HashMap<>();
 
     DomainRegion(SecondLevel cache, DomainDataRegionConfig config) {
         super(cache, config.getRegionName());
@@ -25,7 +25,7 @@ final class DomainRegion extends RegionOfRoles implements DomainDataRegion {
             String name = entity.getNavigableRole().getFullPath();
             entities.put(
                     name,
-                    new DataAccess.OfEntity(
+                    new EntityAccess(
                             cache,
                             this,
                             entity.getAccessType(),
@@ -35,7 +35,7 @@ final class DomainRegion extends RegionOfRoles implements DomainDataRegion {
             String name = naturalId.getNavigableRole().getFullPath();
             naturalIds.put(
                     name,
-                    new DataAccess.OfNaturalId(
+                    new NaturalIdAccess(
                             cache,
                             this,
                             naturalId.getAccessType(),
@@ -47,7 +47,7 @@ final class DomainRegion extends RegionOfRoles implements DomainDataRegion {
             String name = collection.getNavigableRole().getFullPath();
             collections.put(
                     name,
-                    new DataAccess.OfCollection(
+                    new CollectionAccess(
                             cache,
                             this,
                             collection.getAccessType(),

@@ -2,6 +2,7 @@ package dev.flagstone.hibernate;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.flagstone.engine.Ledger.Address;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -9,8 +10,10 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
@@ -18,6 +21,7 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.MappingMetamodel;
 import org.hibernate.metamodel.mapping.EntityMappingType;
 import org.hibernate.metamodel.mapping.EntityValuedModelPart;
+import org.hibernate.metamodel.mapping.NaturalIdMapping;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.persister.collection.CollectionPersister;
 import org.hibernate.persister.entity.EntityPersister;
@@ -35,11 +39,12 @@ final class Impact {
     private record Cached(Role role, Set<String> tables, Object owner) {}
 
     /** What the rows of one entity or collection bear on, besides themselves. */
-    private record Reach(List<String> spaces, List<Role> cleared, List<Membership> memberships) {}
+    private record Reach(List<String> spaces, List<Role> cleared, List<Membership> memberships, Set<String> cascades) {}
 
     final Tenants tenants;
 
     private final Tables tables;
+    private final Cascades cascades;
     private final List<Cached> cached = new ArrayList<>();
     private final List<Membership> memberships = new ArrayList<>();
     private final Map<String, Role> entities = new HashMap<>();
@@ -50,8 +55,9 @@ final class Impact {
     private final Set<String> mappedTables = new HashSet<>();
     private final Map<Object, Reach> reaches = new ConcurrentHashMap<>();
 
-    Impact(SessionFactoryImplementor factory, List<DomainRegion> regions, Tables tables) {
+    Impact(SessionFactoryImplementor factory, List<DomainRegion> regions, Tables tables, Cascades cascades) {
         this.tables = tables;
+        this.cascades = cascades;
         this.tenants = new Tenants(factory);
         MappingMetamodel model = factory.getMappingMetamodel();
         model.forEachEntityDescriptor(entity -> hierarchies
@@ -112,24 +118,32 @@ final class Impact {
 
     void ofEverything(WriteSet changes) {
         tables.written(mappedTables, changes);
-        cached.forEach(each -> changes.add(each.role.record));
+        cached.forEach(each -> changes.clear(each.role));
     }
 
     /** A native statement that names no table may have changed any. */
-    void ofTables(@Nullable Collection<String> spaces, WriteSet changes) {
+    void ofTables(@Nullable Collection<String> spaces, boolean mayDelete, WriteSet changes) {
         if (spaces == null || spaces.isEmpty()) {
             ofEverything(changes);
             return;
         }
-        tables.written(spaces, changes);
-        for (String space : spaces) {
-            rolesByTable.getOrDefault(Tables.nameOf(space), Set.of()).forEach(role -> changes.add(role.record));
+        Set<String> names = names(spaces.stream());
+        ofAnyRows(names, changes);
+        if (mayDelete) {
+            ofAnyRows(cascades.from(names, Set.of()), changes);
+        }
+    }
+
+    private void ofAnyRows(Set<String> names, WriteSet changes) {
+        if (!names.isEmpty()) {
+            tables.written(names, changes);
+            names.forEach(name -> rolesByTable.getOrDefault(name, Set.of()).forEach(changes::clear));
         }
     }
 
     void ofEntry(CacheKey key, SharedSessionContractImplementor session, WriteSet changes) {
         if (tenants.mayHaveOtherCopies(key.role, session)) {
-            changes.add(key.role.record);
+            changes.clear(key.role);
         } else {
             changes.add(key);
         }
@@ -137,7 +151,7 @@ final class Impact {
 
     private void ofId(Role role, @Nullable Object id, SharedSessionContractImplementor session, WriteSet changes) {
         if (id == null) {
-            changes.add(role.record);
+            changes.clear(role);
         } else {
             ofEntry(role.key(id, session.getTenantIdentifier(), session), session, changes);
         }
@@ -151,49 +165,103 @@ final class Impact {
             WriteSet changes) {
         Object target = group.getMutationTarget().getTargetPart();
         MutationType type = group.getMutationType();
-        Work work = Work.of(session);
-        // Within a transaction, a stateful session reports its own natural ids and collections.
-        boolean isReported = session.isEventSource() && work.isInTransaction();
         Reach reach = reaches.computeIfAbsent(target, this::reachOf);
         tables.written(reach.spaces, changes);
-        reach.cleared.forEach(role -> changes.add(role.record));
+        reach.cleared.forEach(changes::clear);
         if (target instanceof PluralAttributeMapping attribute) {
-            Role role = collections.get(attribute.getCollectionDescriptor().getRole());
-            if (role != null && !isReported) {
-                // A stateless session removes a collection, by its key, before it writes it again.
-                if (!session.isEventSource() && type == MutationType.DELETE) {
-                    ofId(role, subject, session, changes);
-                } else if (!work.isInTransaction()) {
-                    changes.add(role.record);
-                }
-            }
+            ofCollectionRow(attribute.getCollectionDescriptor(), type, subject, session, changes);
             return;
         }
+        boolean isReported = session.isEventSource() && Work.of(session).isInTransaction();
+        Row row = new Row(type, ((EntityMappingType) target).getEntityPersister(), subject, session, isReported);
+        ofEntity(row, changes);
+        ofNaturalId(row, changes);
+        reach.memberships.forEach(membership -> ofElement(row, membership, changes));
+        if (type == MutationType.DELETE) {
+            ofAnyRows(reach.cascades, changes);
+        }
+    }
 
-        EntityPersister persister = ((EntityMappingType) target).getEntityPersister();
-        Object entity = subject != null && persister.isInstance(subject) ? subject : null;
+    private void ofCollectionRow(
+            CollectionPersister collection,
+            MutationType type,
+            @Nullable Object subject,
+            SharedSessionContractImplementor session,
+            WriteSet changes) {
+        Role role = collections.get(collection.getRole());
+        if (role == null) {
+            return;
+        }
+        // Within a transaction, a stateful session reports the collection itself.
+        if (!session.isEventSource() && type == MutationType.DELETE) {
+            // A stateless one removes it, by its key, before it writes it again.
+            ofId(role, subject, session, changes);
+        } else if (!Work.of(session).isInTransaction()) {
+            changes.clear(role);
+        } else if (type == MutationType.INSERT
+                && Membership.takesElements(collection)
+                && !changes.hasInserted(subject instanceof Map.Entry<?, ?> entry ? entry.getValue() : subject)) {
+            changes.clear(role);
+        }
+    }
+
+    private void ofEntity(Row row, WriteSet changes) {
+        Work work = Work.of(row.session);
         CacheKey locked = work.locked;
         work.locked = null;
-        Role role = entities.get(persister.getRootEntityName());
-        if (role != null) {
-            Object id = entity == null ? null : persister.getIdentifier(entity, session);
-            if (type != MutationType.INSERT && id == null && locked != null && locked.role == role) {
-                ofEntry(locked, session, changes);
-            } else if (type != MutationType.INSERT) {
-                ofId(role, id, session, changes);
+        Role role = entities.get(row.persister.getRootEntityName());
+        if (role == null || row.type == MutationType.INSERT) {
+            return;
+        }
+        if (row.id == null && locked != null && locked.role == role) {
+            ofEntry(locked, row.session, changes);
+        } else {
+            ofId(role, row.id, row.session, changes);
+        }
+    }
+
+    private void ofNaturalId(Row row, WriteSet changes) {
+        Role role = naturalIds.get(row.persister.getRootEntityName());
+        if (role == null || row.type == MutationType.INSERT) {
+            return;
+        }
+        NaturalIdMapping naturalId = row.persister.getNaturalIdMapping();
+        if (!row.isReported && (row.type == MutationType.DELETE || naturalId.isMutable())) {
+            changes.clear(role);
+        } else if (naturalId.isMutable()) {
+            follow(row, role, naturalId.getNaturalIdAttributes().stream().anyMatch(row::mayChange), changes);
+        }
+    }
+
+    private void ofElement(Row row, Membership membership, WriteSet changes) {
+        if (row.type == MutationType.INSERT && row.entity != null && membership.takesElements()) {
+            changes.insert(row.entity);
+        }
+        if (membership.dependsOn(row)) {
+            membership.ownersChangedBy(row).forEach(owner -> ofId(membership.role, owner, row.session, changes));
+            if (row.type != MutationType.INSERT && row.isReported) {
+                follow(row, membership.role, membership.moves(row), changes);
             }
         }
-        Role naturalId = naturalIds.get(persister.getRootEntityName());
-        if (naturalId != null && !isReported && type != MutationType.INSERT) {
-            if (type == MutationType.DELETE || persister.getNaturalIdMapping().isMutable()) {
-                changes.add(naturalId.record);
+    }
+
+    /** The entries were chosen by the state that the session has loaded, which another may have changed since. */
+    private void follow(Row row, Role role, boolean moves, WriteSet changes) {
+        if (row.id != null) {
+            Address trail = role.trail(hash(row.id, entities.get(row.persister.getRootEntityName())));
+            changes.presume(trail, new Moves.Premise(role, Work.of(row.session).sinceOpened()));
+            if (moves) {
+                changes.move(trail, role);
             }
         }
-        for (Membership membership : reach.memberships) {
-            for (Object owner : membership.ownersChangedBy(type, persister, entity, session)) {
-                ofId(membership.role, owner, session, changes);
-            }
+    }
+
+    /** Returns a hash that is the same in every JVM. */
+    private static int hash(Object id, @Nullable Role entity) {
+        if (id instanceof Number || id instanceof UUID || id instanceof String) {
+            return id.toString().toLowerCase(Locale.ROOT).hashCode();
         }
+        return entity == null ? 0 : Arrays.hashCode(entity.key(id, null, null).bytes);
     }
 
     private Reach reachOf(Object target) {
@@ -204,7 +272,7 @@ final class Impact {
             if (collection.isOneToMany()) {
                 others = others.filter(other -> Membership.showsKeyOf(collection, other.owner));
             }
-            return new Reach(spaces, others.map(Cached::role).toList(), List.of());
+            return new Reach(spaces, others.map(Cached::role).toList(), List.of(), Set.of());
         }
         EntityPersister entity = ((EntityMappingType) target).getEntityPersister();
         String root = entity.getRootEntityName();
@@ -221,7 +289,11 @@ final class Impact {
         sharingTables(spaces)
                 .filter(other -> other.owner instanceof CollectionPersister collection && !collection.isOneToMany())
                 .forEach(other -> cleared.add(other.role));
-        return new Reach(spaces, List.copyOf(cleared), ofThis);
+        return new Reach(
+                spaces,
+                List.copyOf(cleared),
+                ofThis,
+                cascades.from(names(spaces.stream()), hierarchies.getOrDefault(root, Set.of())));
     }
 
     private Stream<Cached> sharingTables(List<String> spaces) {

@@ -1,7 +1,6 @@
 package dev.flagstone.hibernate;
 
 import dev.flagstone.engine.Item;
-import dev.flagstone.engine.Trip;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
@@ -58,8 +57,10 @@ final class Mark {
     void place(WriteSet changed) {
         lock.lock();
         try {
+            Round round = new Round(servers);
+            Moves moves = new Moves(round, changed, records);
             WriteSet added = records.absorb(changed, server -> true);
-            if (added.isEmpty() || !servers.rules.marks()) {
+            if ((added.isEmpty() && round.trips.isEmpty()) || !servers.rules.marks()) {
                 return;
             }
             if (names.isEmpty()) {
@@ -67,22 +68,23 @@ final class Mark {
                 renewedAt = servers.now();
                 writers.opened(this);
             }
-            for (Trip trip : append(added, Records.lines(names.subList(0, 1), List.of())).trips) {
-                writers.refuseOutage(trip, "The transaction cannot commit");
+            append(round, added, Records.lines(names.subList(0, 1), List.of()));
+            round.trips.forEach(trip -> writers.refuseOutage(trip, "The transaction cannot commit"));
+            WriteSet more = moves.unforeseen();
+            if (!more.isEmpty()) {
+                place(more);
             }
         } finally {
             lock.unlock();
         }
     }
 
-    private Round append(WriteSet target, Item lines) {
-        Round round = new Round(servers);
+    private void append(Round round, WriteSet target, Item lines) {
         for (int server = 0; server < reached.length; server++) {
             target.append(round, server, lines, writers.entryTtl);
         }
         round.make();
         round.trips.forEach(trip -> reached[trip.server] |= trip.failure == null);
-        return round;
     }
 
     /** Releases the marked records and those given. What a server misses, it gets in the background. */
@@ -143,7 +145,8 @@ final class Mark {
 
     private void renew(long now) {
         long name = newName();
-        Round round = append(records, Records.lines(List.of(name), names));
+        Round round = new Round(servers);
+        append(round, records, Records.lines(List.of(name), names));
         boolean reachedAll = round.trips.stream().allMatch(trip -> trip.failure == null);
         names.subList(reachedAll ? 0 : Math.min(names.size(), MAX_NAMES - 1), names.size())
                 .clear();

@@ -5,16 +5,12 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import org.hibernate.bytecode.enhance.spi.LazyPropertyInitializer;
-import org.hibernate.engine.spi.EntityEntry;
-import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.hibernate.metamodel.mapping.EntityMappingType;
 import org.hibernate.metamodel.mapping.EntityValuedModelPart;
 import org.hibernate.metamodel.mapping.ModelPart;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.persister.collection.CollectionPersister;
-import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.sql.model.MutationType;
 import org.jspecify.annotations.Nullable;
 
@@ -88,36 +84,47 @@ final class Membership {
         return element.getRootEntityDescriptor().getEntityName();
     }
 
-    /** Returns the ids of the owners whose collection a statement on an element's row changes. Null stands for all. */
-    List<@Nullable Object> ownersChangedBy(
-            MutationType type,
-            EntityPersister persister,
-            @Nullable Object entity,
-            SharedSessionContractImplementor session) {
-        boolean matters = type == MutationType.DELETE
-                || (type == MutationType.INSERT ? elementSetsKey : elementChangesKey || isSelective);
-        if (!matters || !persister.isTypeOrSuperType(element)) {
-            return List.of();
-        }
-        if (reference == null || entity == null) {
+    /** Returns whether the collection takes its elements from other owners without those knowing. */
+    static boolean takesElements(CollectionPersister collection) {
+        return collection.isOneToMany() && !collection.isInverse();
+    }
+
+    boolean takesElements() {
+        return takesElements(collection);
+    }
+
+    /** Returns whether a statement on an element's row can change any owner's collection. */
+    boolean dependsOn(Row row) {
+        return row.persister.isTypeOrSuperType(element)
+                && (row.type == MutationType.DELETE || (elementSetsKey && mayInsert(row)) || rearranges(row));
+    }
+
+    /** A stateless session's upsert is an update to Hibernate. */
+    private static boolean mayInsert(Row row) {
+        return row.type == MutationType.INSERT || (row.type == MutationType.UPDATE && !row.session.isEventSource());
+    }
+
+    private boolean rearranges(Row row) {
+        return row.type == MutationType.UPDATE && (elementChangesKey || isSelective);
+    }
+
+    /** Returns whether the statement is known or feared to give the element another owner. */
+    boolean moves(Row row) {
+        return row.type == MutationType.UPDATE && (reference == null || row.mayChange(reference));
+    }
+
+    /** Returns the ids of the owners whose collection it changes, if it {@link #dependsOn} it. Null stands for all. */
+    List<@Nullable Object> ownersChangedBy(Row row) {
+        if (reference == null) {
             return ALL;
         }
-        Object now = reference.getValue(entity);
-        Object before = null;
-        if (type != MutationType.INSERT) {
-            EntityEntry entry = session.isEventSource()
-                    ? session.getPersistenceContextInternal().getEntry(entity)
-                    : null;
-            Object[] loaded = entry == null ? null : entry.getLoadedState();
-            before = loaded == null
-                    ? LazyPropertyInitializer.UNFETCHED_PROPERTY
-                    : loaded[reference.getStateArrayPosition()];
-        }
-        if (before == LazyPropertyInitializer.UNFETCHED_PROPERTY || now == LazyPropertyInitializer.UNFETCHED_PROPERTY) {
+        Object now = row.now(reference);
+        Object before = row.type == MutationType.DELETE || rearranges(row) ? row.before(reference) : null;
+        if (before == Row.UNKNOWN || now == Row.UNKNOWN) {
             return ALL;
         }
         List<@Nullable Object> owners = new ArrayList<>(2);
-        if (type != MutationType.UPDATE || isSelective || before != now) {
+        if (row.type != MutationType.UPDATE || isSelective || before != now) {
             for (Object owner : new Object[] {before, now}) {
                 if (owner != null) {
                     owners.add(collection

@@ -99,6 +99,11 @@ final class Records {
         return open;
     }
 
+    /** Returns whether what a record stands for has not changed since a snapshot. */
+    static boolean isQuiet(Item record, long snapshot) {
+        return record.version() <= snapshot && openWriters(record).isEmpty();
+    }
+
     private static boolean closes(byte[] array, int from, int to, long writer) {
         for (int at = from; at < to; at += LINE) {
             if (array[at] == CLOSE && (long) LONG.get(array, at + 1) == writer) {

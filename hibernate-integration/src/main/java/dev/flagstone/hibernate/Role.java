@@ -10,6 +10,7 @@ import dev.flagstone.engine.Ledger.Address;
 import dev.flagstone.engine.Ledger.Section;
 import dev.flagstone.hibernate.encoding.Encoding;
 import java.lang.System.Logger.Level;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -28,6 +29,9 @@ final class Role {
     /** The log of the writers that changed some entry. */
     final Address writes;
 
+    /** The log of those that may have changed which entry any row is found under. See {@link Moves}. */
+    final Address moves;
+
     private final Section section;
     private final long ttl;
     private final Jitter jitter;
@@ -40,6 +44,7 @@ final class Role {
         this.encoding = encoding;
         this.record = ledger.common("r." + name);
         this.writes = ledger.common("w." + name);
+        this.moves = ledger.common("m." + name);
         this.section = section;
         Duration lifetime = region.ttl();
         this.ttl = lifetime == null ? Item.FOREVER : lifetime.toMillis();
@@ -52,6 +57,11 @@ final class Role {
         return bytes == null
                 ? new CacheKey(this, id, new byte[0], null)
                 : new CacheKey(this, id, bytes, section.address(encoding.recordName(bytes)));
+    }
+
+    /** Returns the log of the writers that have moved a row, or another with its hash. No key begins like it. */
+    Address trail(int row) {
+        return section.address(("m" + Integer.toHexString(row)).getBytes(StandardCharsets.US_ASCII));
     }
 
     /** Returns a value that lacks only its header, or null if the state cannot be cached. */

@@ -30,12 +30,12 @@ class Rules {
     }
 
     boolean roleIsQuiet(Item role, long snapshot) {
-        return isQuiet(role, snapshot);
+        return Records.isQuiet(role, snapshot);
     }
 
     /** An entry that is newer than the snapshot, as one just created is, has not changed if none of its role has. */
     boolean entryIsQuiet(Item entry, Item writes, long snapshot) {
-        return entry.version() <= snapshot || isQuiet(writes, snapshot);
+        return entry.version() <= snapshot || Records.isQuiet(writes, snapshot);
     }
 
     /** A fill loses to any line that was appended since the entry was judged. */
@@ -45,7 +45,7 @@ class Rules {
 
     /** A query result is stamped with the snapshot that it was read in, and holds while its tables are quiet in that. */
     boolean tableIsQuiet(Item table, long snapshot) {
-        return isQuiet(table, snapshot);
+        return Records.isQuiet(table, snapshot);
     }
 
     /** A writer marks before it commits, since it may not live to release. */
@@ -71,9 +71,5 @@ class Rules {
     /** A server that may have lost its marks is not filled until their writers have renewed or released them. */
     long pauseAfterRestart(long lease) {
         return lease;
-    }
-
-    private static boolean isQuiet(Item record, long snapshot) {
-        return record.version() <= snapshot && Records.openWriters(record).isEmpty();
     }
 }

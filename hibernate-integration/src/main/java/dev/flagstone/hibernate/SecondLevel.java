@@ -22,6 +22,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
+import org.hibernate.boot.Metadata;
 import org.hibernate.cache.cfg.spi.DomainDataRegionConfig;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.transaction.jta.platform.spi.JtaPlatform;
@@ -64,6 +65,7 @@ final class SecondLevel {
     private final ScheduledExecutorService keeper;
     private final Once<Encodings> encodings;
     private final Once<Impact> impact;
+    private volatile @Nullable Cascades cascades;
 
     SecondLevel(
             FlagstoneRegionFactory regionFactory, SessionFactoryImplementor factory, Rules rules, LongSupplier clock) {
@@ -90,7 +92,7 @@ final class SecondLevel {
         fills = new Fills(servers, writers, vigil);
         tables = new Tables(servers.ledger, factory.getSessionFactoryOptions().isQueryCacheEnabled());
         encodings = new Once<>(() -> new Encodings(factory, fleet != null ? fleet.allowedClasses() : List.of()));
-        impact = new Once<>(() -> new Impact(factory, regions, tables));
+        impact = new Once<>(() -> new Impact(factory, regions, tables, cascades()));
         keeper = Executors.newSingleThreadScheduledExecutor(task -> Daemons.create("flagstone-marks", task));
         long rest = Math.min(lease / 8, LONGEST_REST);
         var unused = keeper.scheduleWithFixedDelay(this::attend, rest, rest, NANOSECONDS);
@@ -126,6 +128,19 @@ final class SecondLevel {
         Store store = stores.open(cache, true);
         opened.add(store);
         return (name, encoding) -> new Role(name, encoding, local, local.section(store), cache);
+    }
+
+    /** Takes what only the mapping that Hibernate boots from can tell. */
+    void learn(Metadata mapping) {
+        cascades = new Cascades(mapping);
+    }
+
+    private Cascades cascades() {
+        Cascades known = cascades;
+        if (known == null) {
+            throw FlagstoneRegionFactory.notInstalled();
+        }
+        return known;
     }
 
     Encodings encodings() {
@@ -164,7 +179,7 @@ final class SecondLevel {
 
     void clear(List<Role> roles) {
         WriteSet cleared = new WriteSet();
-        roles.forEach(role -> cleared.add(role.record));
+        roles.forEach(cleared::clear);
         evict(cleared);
     }
 

@@ -28,12 +28,20 @@ import org.jspecify.annotations.Nullable;
  * <p>Two of the interfaces differ between versions of Hibernate, so they get dynamic proxies.
  */
 final class Statements {
-    private static final String VERB = "(?:insert|update|delete|merge)\\s";
+    private static final String VERB = "(?:insert|update|delete|merge|upsert|replace)\\b(?!\\s*+[(,).=])";
     private static final String COMMENTS = "(?:\\s++|/\\*.*?\\*/|--[^\\n]*+)*+";
 
     /** A change that returns rows. Hibernate itself writes bulk changes of several tables so, where the dialect allows. */
     private static final Pattern CHANGES = Pattern.compile(
-            COMMENTS + "(?:" + VERB + "|with\\s.*?[()]\\s*+" + VERB + ")", Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
+            COMMENTS + "(?:" + VERB + "|with\\s.*?[()]" + COMMENTS + VERB + ")",
+            Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
+
+    /** How H2 and Db2 return them. */
+    private static final Pattern DELTA_TABLE =
+            Pattern.compile("\\b(?:old|new|final)\\s++table\\s*+\\(", Pattern.CASE_INSENSITIVE);
+
+    private static final Pattern KEEPS_ROWS =
+            Pattern.compile(COMMENTS + "(?:insert|update)\\b", Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
 
     private Statements() {}
 
@@ -102,12 +110,29 @@ final class Statements {
                 JdbcOperationQuery query, ExecutionContext context, Supplier<T> call) {
             SharedSessionContractImplementor session = context.getSession();
             Impact impact = Caching.of(session).impact();
-            return Work.of(session).execute(changes -> impact.ofTables(query.getAffectedTableNames(), changes), call);
+            boolean mayDelete = !KEEPS_ROWS.matcher(query.getSqlString()).lookingAt();
+            return Work.of(session)
+                    .execute(changes -> impact.ofTables(query.getAffectedTableNames(), mayDelete, changes), call);
         }
     }
 
     static boolean changes(String sql) {
-        return !sql.startsWith("select") && CHANGES.matcher(sql).lookingAt();
+        return (!sql.startsWith("select") && CHANGES.matcher(sql).lookingAt())
+                || (hasTableFunction(sql) && DELTA_TABLE.matcher(sql).find());
+    }
+
+    /** Every query comes here, so this looks only at what stands before a parenthesis. */
+    private static boolean hasTableFunction(String sql) {
+        for (int open = sql.indexOf('('); open >= 0; open = sql.indexOf('(', open + 1)) {
+            int end = open;
+            while (end > 0 && sql.charAt(end - 1) <= ' ') {
+                end--;
+            }
+            if (sql.regionMatches(true, end - "table".length(), "table", 0, "table".length())) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private interface Interceptor {

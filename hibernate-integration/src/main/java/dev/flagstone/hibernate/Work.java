@@ -22,6 +22,7 @@ final class Work implements CacheTransactionSynchronization, TransactionObserver
 
     private final SecondLevel cache;
     private final SharedSessionContractImplementor session;
+    private final Snapshot opened;
     private Snapshot snapshot;
     private @Nullable Transaction transaction;
     private boolean isCompleting;
@@ -43,7 +44,8 @@ final class Work implements CacheTransactionSynchronization, TransactionObserver
     Work(SecondLevel cache, SharedSessionContractImplementor session) {
         this.cache = cache;
         this.session = session;
-        this.snapshot = cache.servers.snapshot();
+        this.opened = cache.servers.snapshot();
+        this.snapshot = opened;
     }
 
     /** A session that shares another's connection shares its snapshot and transaction. */
@@ -60,6 +62,11 @@ final class Work implements CacheTransactionSynchronization, TransactionObserver
             oldest = other.snapshot == null ? oldest : oldest.and(other.snapshot);
         }
         return oldest;
+    }
+
+    /** Returns a snapshot that is older than all that the session has loaded. */
+    Snapshot sinceOpened() {
+        return opened.and(snapshot());
     }
 
     private List<Transaction> transactions() {
@@ -227,6 +234,12 @@ final class Work implements CacheTransactionSynchronization, TransactionObserver
             isListening = true;
             session.getTransactionCoordinator().addObserver(this);
             session.getEventListenerManager().addListener(new SessionEventListener() {
+                /** A session that closes with its transaction does so before it tells anyone else. */
+                @Override
+                public void transactionCompletion(boolean successful) {
+                    transactionCompleted(successful);
+                }
+
                 @Override
                 public void end() {
                     abandon();

@@ -3,10 +3,13 @@ package dev.flagstone.hibernate;
 import dev.flagstone.engine.Item;
 import dev.flagstone.engine.Ledger.Address;
 import dev.flagstone.engine.Trip.Action;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
 /** The records that stand for what was changed. One thread at a time adds to it, and any may look. */
 final class WriteSet {
@@ -16,8 +19,14 @@ final class WriteSet {
     final Set<Address> commons = ConcurrentHashMap.newKeySet();
     final Map<Address, Role> entries = new ConcurrentHashMap<>();
 
+    /** What the entries were chosen by, for each row's trail. It is checked when they are marked. */
+    final Map<Address, Moves.Premise> premises = new ConcurrentHashMap<>(0);
+
+    /** Entities whose rows are new, and so have left no collection. Only for the thread that adds. */
+    private final Set<Object> inserted = Collections.newSetFromMap(new IdentityHashMap<>(0));
+
     boolean isEmpty() {
-        return commons.isEmpty() && entries.isEmpty();
+        return commons.isEmpty() && entries.isEmpty() && premises.isEmpty();
     }
 
     boolean isFull() {
@@ -30,7 +39,7 @@ final class WriteSet {
 
     void add(CacheKey key) {
         if (key.address == null) {
-            add(key.role.record);
+            clear(key.role);
         } else {
             add(key.address, key.role);
         }
@@ -41,8 +50,40 @@ final class WriteSet {
             entries.put(entry, role);
             add(role.writes);
         } else if (!entries.containsKey(entry)) {
-            add(role.record);
+            clear(role);
         }
+    }
+
+    /** Adds all entries of a role. */
+    void clear(Role role) {
+        add(role.record);
+        add(role.moves);
+    }
+
+    void move(Address trail, Role role) {
+        if (isFull()) {
+            clear(role);
+        } else {
+            entries.put(trail, role);
+        }
+    }
+
+    void presume(Address trail, Moves.Premise premise) {
+        if (premises.size() >= MAX_ENTRIES) {
+            clear(premise.role());
+        } else {
+            premises.putIfAbsent(trail, premise);
+        }
+    }
+
+    void insert(Object entity) {
+        if (inserted.size() < MAX_ENTRIES) {
+            inserted.add(entity);
+        }
+    }
+
+    boolean hasInserted(@Nullable Object entity) {
+        return inserted.contains(entity);
     }
 
     boolean covers(Address entry, Role role) {
@@ -56,7 +97,7 @@ final class WriteSet {
         other.entries.forEach((entry, role) -> {
             if (servers.test(entry.server()) && !entries.containsKey(entry)) {
                 if (isFull()) {
-                    added.add(role.record);
+                    added.clear(role);
                 } else {
                     entries.put(entry, role);
                     added.entries.put(entry, role);

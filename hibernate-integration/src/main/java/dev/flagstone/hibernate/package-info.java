@@ -9,6 +9,8 @@
  *       writers that have marked and released it. Any log makes the value unreadable, and that is the delete.
  *   <li>for each {@link dev.flagstone.hibernate.Role}, a log of the writers that may have changed all its entries, and
  *       one of those that changed any.
+ *   <li>logs of the writers that have given rows another owner or natural id, for {@link
+ *       dev.flagstone.hibernate.Moves}.
  *   <li>for each table, a log of its writers, which query results are checked against.
  * </ul>
  *

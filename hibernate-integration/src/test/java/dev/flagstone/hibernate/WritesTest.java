@@ -471,11 +471,15 @@ class WritesTest {
                         "update t set a = 1 returning a",
                         " /* why */ -- and more\n INSERT\ninto t values (1) returning a",
                         "with gone as (delete from t returning a) select * from gone",
+                        "with gone as ( -- why\n delete from t returning a) select * from gone",
+                        "replace into t values (1) returning a",
+                        "select a from OLD TABLE(delete from t)",
                         "with a as (select 1) update t set b = 2 returning b"))
                 .allMatch(Statements::changes);
         assertThat(List.of(
                         "select a from t for update",
                         "/* update t */ select 1",
+                        "with a as (select trim(replace (b, 'x')) from table(f())) select * from a",
                         "with a as (select updated from t) select * from a for update ",
                         "/* " + "long ".repeat(100_000) + "*/ select 1"))
                 .noneMatch(Statements::changes);
