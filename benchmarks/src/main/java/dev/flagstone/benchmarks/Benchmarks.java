@@ -6,6 +6,7 @@ import dev.flagstone.benchmarks.local.LocalCommand;
 import dev.flagstone.benchmarks.patterns.PatternsCommand;
 import dev.flagstone.benchmarks.remote.NearCommand;
 import dev.flagstone.benchmarks.remote.RemoteCommand;
+import dev.flagstone.benchmarks.remote.TlsCommand;
 import dev.flagstone.benchmarks.server.ServerCommand;
 import java.util.List;
 import java.util.Objects;
@@ -28,6 +29,7 @@ import picocli.CommandLine.ScopeType;
             RemoteCommand.class,
             PatternsCommand.class,
             NearCommand.class,
+            TlsCommand.class,
             HibernateCommand.class
         },
         scope = ScopeType.INHERIT,

@@ -9,6 +9,7 @@ import static dev.flagstone.engine.Fixtures.noise;
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -201,6 +202,31 @@ class SecurityTest extends Rig {
         address = start(kind, expired.serverOptions()).address();
         isRefused(fleet(address).tls(anonymous), "expired at 2021-01-01");
         isRefused(fleet(address).tls(new Tls(expired.certificate(), null, null)), "expired at 2021-01-01");
+    }
+
+    @Test
+    void aCertificateMustNameTheHostAsItIsListed() throws IOException {
+        Server server = Server.parse(
+                start(Kind.FLAGSTONE, authority.issue("DNS:cache-1,DNS:cache_1").serverOptions())
+                        .address());
+
+        assertThat(enter(server, "cache-1")).isEqualTo("MN");
+        assertThatIOException()
+                .isThrownBy(() -> enter(server, "cache-2"))
+                .withMessageEndingWith("is for cache-1, cache_1, not for cache-2");
+        assertThatIOException()
+                .isThrownBy(() -> enter(server, "cache_1"))
+                .withMessageContaining("Illegal given domain name");
+    }
+
+    /** Takes the server for one with another name, which is not looked up. */
+    private String enter(Server server, String name) throws IOException {
+        Wire wire = own(new Wire());
+        long deadline = System.nanoTime() + LONG.toNanos();
+        wire.connect(server, deadline);
+        new Dialer(anonymous, null).enter(wire, Server.parse(name), deadline);
+        wire.out.put("mn\r\n");
+        return wire.readLine(deadline);
     }
 
     @ParameterizedTest

@@ -110,6 +110,16 @@ final class Entrance extends ChannelInboundHandlerAdapter {
         }
     }
 
+    /** TLS answers some messages by itself, so even a stranger could pile up replies by not reading them. */
+    @Override
+    public void channelWritabilityChanged(ChannelHandlerContext context) {
+        if (!context.channel().isWritable() && (stage != Stage.THROUGH || connection.owesLogin())) {
+            connection.log(1, "closed: it leaves replies unread before it is let in");
+            var unused = context.close();
+        }
+        context.fireChannelWritabilityChanged();
+    }
+
     /** What TLS cannot decode is the client's fault, and so no error of the server. */
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable failure) {

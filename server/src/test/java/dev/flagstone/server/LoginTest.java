@@ -204,6 +204,15 @@ class LoginTest {
     }
 
     @Test
+    void onlyAUserMayLeaveRepliesUnread() {
+        Worker worker = worker();
+        List<Wire> both = List.of(servers.own(new Wire(worker)), servers.own(new Wire(worker)));
+        both.get(1).feed(crlf(LOGIN));
+        both.forEach(Wire::congest);
+        assertThat(both).map(Wire::isOpen).containsExactly(false, true);
+    }
+
+    @Test
     void theFileIsReadHoweverItWasSaved() throws IOException {
         Users read = new Users(Files.writeString(users, "\uFEFFa:é\r\n\r\n#gone:old\r\nb:2"));
         assertThat(read.accepts(Ascii.bytes("a"), "é".getBytes(UTF_8))).isTrue();

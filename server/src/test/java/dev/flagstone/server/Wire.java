@@ -47,6 +47,12 @@ final class Wire implements AutoCloseable {
         return replies.toString();
     }
 
+    /** Acts as if the client had too much left to read. */
+    void congest() {
+        channel.unsafe().outboundBuffer().setUserDefinedWritability(1, false);
+        channel.runPendingTasks();
+    }
+
     void passSeconds(int seconds) {
         ticker.advance(seconds, TimeUnit.SECONDS);
         channel.runPendingTasks();

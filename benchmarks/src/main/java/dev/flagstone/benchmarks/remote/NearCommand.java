@@ -141,7 +141,7 @@ public final class NearCommand implements Callable<Integer> {
         table.add(List.of(calls, against, describe(ourRates), describe(theirRates), format("%.2fx", ratio), verdict));
     }
 
-    private static String describe(double[] rates) {
+    static String describe(double[] rates) {
         return format("%,.1f (%.0f%%)", Statistics.mean(rates) / 1_000, 100 * Statistics.spread(rates));
     }
 

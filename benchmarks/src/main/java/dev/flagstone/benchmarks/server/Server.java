@@ -34,12 +34,7 @@ public final class Server implements Closeable {
 
     /** Starts the program with memcached's options, and waits until it listens. */
     public Server(List<String> program, int megabytes, int threads) throws IOException {
-        this(address -> {
-            List<String> command = new ArrayList<>(program);
-            command.addAll(List.of("-l", HOST.getHostAddress(), "-U", "0", "-p", "" + address.getPort()));
-            command.addAll(List.of("-m", "" + megabytes, "-t", "" + threads, "-c", "2048"));
-            return command;
-        });
+        this(address -> withOptions(program, address, megabytes, threads));
         // Flagstone's server takes no write in its first second, which is no part of any measurement.
         try (Socket socket = new Socket(HOST, address.getPort())) {
             socket.setSoTimeout((int) LONGEST_START.toMillis());
@@ -65,6 +60,15 @@ public final class Server implements Closeable {
             }
             LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
         }
+    }
+
+    /** Returns the command with memcached's options. */
+    public static List<String> withOptions(
+            List<String> program, InetSocketAddress address, int megabytes, int threads) {
+        List<String> command = new ArrayList<>(program);
+        command.addAll(List.of("-l", HOST.getHostAddress(), "-U", "0", "-p", "" + address.getPort()));
+        command.addAll(List.of("-m", "" + megabytes, "-t", "" + threads, "-c", "2048"));
+        return command;
     }
 
     /** Returns the command for the server in server/target. */
@@ -95,7 +99,7 @@ public final class Server implements Closeable {
     }
 
     /** Runs a short command, and returns what it printed. */
-    static String outputOf(String... command) throws IOException {
+    public static String outputOf(String... command) throws IOException {
         Process tool = new ProcessBuilder(command).redirectErrorStream(true).start();
         tool.getOutputStream().close();
         String output = new String(tool.getInputStream().readAllBytes(), StandardCharsets.UTF_8).strip();

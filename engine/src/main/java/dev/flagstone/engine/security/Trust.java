@@ -50,12 +50,15 @@ final class Trust extends X509ExtendedTrustManager {
     @Override
     public void checkServerTrusted(X509Certificate[] chain, String authType, SSLEngine engine)
             throws CertificateException {
+        // Without the engine the JDK knows no host, so what fails only with it has not failed for its chain.
+        checkServerTrusted(chain, authType);
         try {
-            check(chain, () -> jdk.checkServerTrusted(chain, authType, engine));
+            jdk.checkServerTrusted(chain, authType, engine);
         } catch (CertificateException e) {
-            // Without the engine the JDK knows no host, so what passes then has failed for its name.
-            checkServerTrusted(chain, authType);
-            throw refusal(chain[0], "is for " + names(chain[0]) + ", not for " + engine.getPeerHost(), e);
+            String problem = String.valueOf(e.getMessage()).matches("No (name|subject alternative) .*")
+                    ? "is for " + names(chain[0]) + ", not for " + engine.getPeerHost()
+                    : "is not accepted by this JVM: " + e.getMessage();
+            throw refusal(chain[0], problem, e);
         }
     }
 
