@@ -49,7 +49,10 @@ class JarIT {
         client.expect("ms k 1|x|mg k v", "HD|VA 1|x");
         assertThat(pidFile).hasContent(server.process.pid() + "\n");
         server.process.destroy();
-        assertThat(server.result().lines()).singleElement().asString().endsWith(Transport.choose(null) + ")");
+        assertThat(server.result().lines())
+                .singleElement()
+                .asString()
+                .endsWith(Transport.choose(null) + "; no TLS, open to this machine only)");
         assertThat(client.isClosedByServer()).isTrue();
         assertThat(pidFile).doesNotExist();
     }
