@@ -25,7 +25,7 @@ class WarmRestartTest {
 
     @Test
     void aMarkOutlivesARestartBeforeItsCommitAndOtherEntriesStillHit() throws IOException {
-        try (Cluster cluster = new Cluster(server(), Map.of("timeout", "500ms"))) {
+        try (Cluster cluster = new Cluster(server(), Map.of())) {
             long untouched = cluster.newProduct();
             long id = cluster.newProduct();
             Node reader = cluster.reader;

@@ -29,6 +29,8 @@ class RestartFileTest extends Restarts {
             01 00 00000000 00000001 0000000000000002 7fffffffffffffff 62 78
             """.replaceAll("\\s", ""));
 
+    private final Options options = Options.parse("-m", "8", "-t", "1");
+
     @Test
     void formatOneIsWrittenByteForByte() throws IOException {
         start("-m", "8");
@@ -68,7 +70,6 @@ class RestartFileTest extends Restarts {
     }
 
     private void assertRefused(byte[] bytes) throws IOException {
-        Options options = Options.parse("-m", "8", "-t", "1");
         try (Cache cache = new Cache(options, servers.clock);
                 FileChannel channel = FileChannel.open(Files.write(file, bytes), StandardOpenOption.DELETE_ON_CLOSE)) {
             assertThatExceptionOfType(Image.Unusable.class).isThrownBy(new ImageReader(channel, cache, options)::read);
