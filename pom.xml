@@ -237,6 +237,18 @@
         </plugins>
       </build>
     </profile>
+    <!-- Failsafe does not heed skipTests on its own. -->
+    <profile>
+      <id>skip-tests</id>
+      <activation>
+        <property>
+          <name>skipTests</name>
+        </property>
+      </activation>
+      <properties>
+        <skipITs>${skipTests}</skipITs>
+      </properties>
+    </profile>
     <!-- NullAway's JSpecify mode crashes the compiler of JDK 17. -->
     <profile>
       <id>jspecify-mode</id>
