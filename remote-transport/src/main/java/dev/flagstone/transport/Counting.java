@@ -10,12 +10,13 @@ import org.jspecify.annotations.Nullable;
  * One increment. memcached's own would not do: it takes any bytes that look like digits for a number, overwrites a lock,
  * and revives a cleared item by giving it a new version. So in general it is a read and a conditional write.
  *
- * <p>For Flagstone's server that write leaves the number in an envelope that says {@link Envelope#COUNTER}. The server
- * adds to an item only if it has just those flags, which any other write takes away, and keeps the trailer, whose stamp
- * still tells whether it was cleared. From then on an increment is one round trip.
+ * <p>For Flagstone's server that write leaves the number in an envelope with an empty key, which no other item under a
+ * name that is no hash has, and which any reader of format 1 can open. The server adds to an item only if it has just
+ * those flags, which any other write takes away, and keeps the trailer, whose stamp still tells whether it was cleared.
+ * From then on an increment is one round trip.
  */
 final class Counting {
-    private static final int FLAGS = Envelope.flagsOf(Envelope.COUNTER | Envelope.STAMP);
+    private static final int FLAGS = Envelope.flagsOf(Envelope.KEY | Envelope.STAMP);
 
     private final Slot slot;
     private final long delta;

@@ -97,7 +97,7 @@ final class Draft {
 
     /** Lets the server add to the value. Its envelope has no room for a deadline, so the server keeps that. */
     Draft asCounter() {
-        envelope.counter = true;
+        envelope.key = new byte[0];
         if (kept != null && kept.envelope.deadline != Item.FOREVER) {
             kept = null;
         }
@@ -129,7 +129,7 @@ final class Draft {
 
     private Call complete(Call call) {
         boolean bare = slot.layout.shared && !isLocked();
-        call.newTtl = deadline == Item.FOREVER ? Item.FOREVER : serverTtl(call, bare || envelope.counter);
+        call.newTtl = deadline == Item.FOREVER ? Item.FOREVER : serverTtl(call, bare || envelope.isCounter());
         if (isLocked()) {
             call.newTtl = Math.max(call.newTtl, dialect.atLeast(envelope.leaseMillis));
         }

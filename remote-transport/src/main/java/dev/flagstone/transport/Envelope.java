@@ -25,10 +25,9 @@ final class Envelope {
     static final int LOCK = 32;
     static final int VACANT = 64;
     static final int ANNOTATED = 128;
-    static final int COUNTER = 256;
 
     private static final int FORMAT = 0x7F10;
-    private static final int FORMAT_MASK = 0xFE00_FFFF;
+    private static final int FORMAT_MASK = 0xFF00_FFFF;
 
     /** The caller's flags. */
     int flags;
@@ -38,10 +37,7 @@ final class Envelope {
     /** Whether there is no value, and the item is there only to hold a lock. */
     boolean vacant;
 
-    /** Whether the value is a number that the server may add to. */
-    boolean counter;
-
-    /** The key, if the item's name is only a hash of it. */
+    /** The key, if the item's name is only a hash of it. Under any other name, an empty one marks a counter. */
     byte @Nullable [] key;
 
     /** When the value expires, if the server's own expiry does not say it well enough. */
@@ -105,7 +101,6 @@ final class Envelope {
         }
         envelope.vacant = (fields & VACANT) != 0;
         envelope.annotated = (fields & ANNOTATED) != 0;
-        envelope.counter = (fields & COUNTER) != 0;
         item.resize(keyEnd - keyLength);
         return envelope;
     }
@@ -139,6 +134,11 @@ final class Envelope {
         }
     }
 
+    /** Returns whether the value is a number that the server may add to. */
+    boolean isCounter() {
+        return key != null && key.length == 0;
+    }
+
     int fields() {
         return (key != null ? KEY : 0)
                 | (deadline != Item.FOREVER ? DEADLINE : 0)
@@ -147,8 +147,7 @@ final class Envelope {
                 | (version != 0 ? VERSION : 0)
                 | (holder != 0 ? LOCK : 0)
                 | (vacant ? VACANT : 0)
-                | (annotated ? ANNOTATED : 0)
-                | (counter ? COUNTER : 0);
+                | (annotated ? ANNOTATED : 0);
     }
 
     private static int sizeOf(int fields) {

@@ -26,7 +26,7 @@ record Notice(char kind, byte[] name, long marker, Item before, Item after) {
                 before.version() != 0 && !was.vacant && (was.stamp != 0 ? was.stamp : before.version()) > horizon;
         boolean written = after.version() != 0 && !is.vacant;
         // The server adds to a counter that was cleared as to any other, and it stays cleared.
-        boolean countedInVain = !existed && was.counter && is.counter && was.stamp == is.stamp;
+        boolean countedInVain = !existed && was.isCounter() && is.isCounter() && was.stamp == is.stamp;
         if (key == null || countedInVain || (written && is.version != 0)) {
             return List.of();
         }
