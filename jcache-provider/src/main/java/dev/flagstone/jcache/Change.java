@@ -32,6 +32,7 @@ final class Change<K, V> implements MutableEntry<K, V> {
 
     private @Nullable Runnable loader;
     private @Nullable Lease lease;
+    private @Nullable Runnable afterUnlock;
     private boolean found;
     private boolean knownAbsent;
 
@@ -96,9 +97,20 @@ final class Change<K, V> implements MutableEntry<K, V> {
     }
 
     void unlock() {
-        if (lease != null) {
-            lease.close();
+        try {
+            if (lease != null) {
+                lease.close();
+            }
+        } finally {
+            if (afterUnlock != null) {
+                afterUnlock.run();
+            }
         }
+    }
+
+    /** Has the {@link #unlock} that ends the change run this. */
+    void afterUnlock(Runnable action) {
+        afterUnlock = action;
     }
 
     /** Returns how much was copied to the heap when the key was read. */
@@ -305,7 +317,8 @@ final class Change<K, V> implements MutableEntry<K, V> {
                 return null;
             }
         } else if (encoded != null) {
-            stamp(encoded);
+            // A value that is only queued has no deadline to keep.
+            stamp(encoded, !found || !held.found());
             Outcome outcome = held.put(encoded);
             if (outcome.applied()) {
                 if (intent == Intent.PUT) {
@@ -334,13 +347,13 @@ final class Change<K, V> implements MutableEntry<K, V> {
         return failure;
     }
 
-    private void stamp(Item item) {
+    private void stamp(Item item, boolean creates) {
         if (lifetime != Expiry.USUAL) {
             entries.expiry.stampFor(item, lifetime);
         } else if (counts) {
-            entries.expiry.stampCounter(item, !found);
+            entries.expiry.stampCounter(item, creates);
         } else {
-            entries.expiry.stamp(item, !found || renews);
+            entries.expiry.stamp(item, creates || renews);
         }
     }
 

@@ -41,8 +41,8 @@ final class Counters<K, V> {
     private boolean addInStore(K key, long delta, Mode mode, Scratch scratch) {
         Item counter = scratch.item;
         entries.encodeValue(asValue(0), counter);
-        // Only the built-in codec gives a Long flags, and bytes that a store can add to.
-        if (counter.flags() == 0) {
+        // Only the built-in codec gives a Long flags, and bytes that a store can add to. What is compressed is longer.
+        if (counter.flags() == 0 || counter.length() > Long.BYTES) {
             return false;
         }
         entries.expiry.stampCounter(counter, true);

@@ -26,6 +26,9 @@ sealed class Entries<K, V> permits RemoteEntries {
     /** What a read gives for a key that the loader is known not to have. */
     static final Object ABSENT = new Object();
 
+    /** What Spring stores for a null result. It passes for any value type, since its users know nothing of it. */
+    static final String SPRING_NULL = "org.springframework.cache.support.NullValue";
+
     final String name;
     final Store store;
     final Expiry expiry;
@@ -68,7 +71,8 @@ sealed class Entries<K, V> permits RemoteEntries {
     }
 
     void checkValue(@Nullable Object value) {
-        if (!valueType.isInstance(value)) {
+        if (!valueType.isInstance(value)
+                && (value == null || !value.getClass().getName().equals(SPRING_NULL))) {
             throw wrongType("value", value, valueType);
         }
     }

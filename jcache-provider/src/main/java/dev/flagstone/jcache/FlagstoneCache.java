@@ -395,14 +395,20 @@ public final class FlagstoneCache<K, V> implements Cache<K, V> {
         return manager;
     }
 
-    /** Closes the cache, once its queued writes are made. Entries in this process are freed; those on servers stay. */
+    /**
+     * Closes the cache, once its queued writes are made. Entries in this process are freed; those on servers stay.
+     *
+     * @throws javax.cache.integration.CacheWriterException after closing, if queued writes are lost
+     */
     @Override
     public void close() {
-        drain();
+        RuntimeException loss = parts.drain();
         closed = true;
         parts.close(() -> manager.closed(this));
+        Failures.throwIfAny(loss);
     }
 
+    /** Only logs a loss, and leaves {@link #close} none to throw: JSR-107 has a manager ignore that. */
     void drain() {
         parts.drain();
     }

@@ -177,6 +177,7 @@ public final class FlagstoneCacheManager implements CacheManager {
             cache = caches.get(cacheName);
         }
         if (cache != null) {
+            cache.drain();
             cache.close();
         }
         try {

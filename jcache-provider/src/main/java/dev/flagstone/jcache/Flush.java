@@ -1,5 +1,7 @@
 package dev.flagstone.jcache;
 
+import dev.flagstone.engine.Item;
+import dev.flagstone.engine.Key;
 import java.lang.System.Logger.Level;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -10,8 +12,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import javax.cache.Cache;
 import javax.cache.integration.CacheWriter;
 import org.jspecify.annotations.Nullable;
@@ -44,8 +46,8 @@ final class Flush<K, V> {
         this.settle = settle;
     }
 
-    /** Returns whether all were made. */
-    boolean run(List<QueuedWrite> writes) {
+    /** Returns how many were not made. */
+    int run(List<QueuedWrite> writes) {
         Deque<List<QueuedWrite>> batches = new ArrayDeque<>();
         for (int from = 0; from < writes.size(); from += BATCH) {
             batches.add(writes.subList(from, Math.min(from + BATCH, writes.size())));
@@ -69,19 +71,19 @@ final class Flush<K, V> {
                     entries.describe("the writer has left " + unmade + " queued writes, which will be tried again"),
                     firstFailure);
         }
-        return unmade == 0;
+        return unmade;
     }
 
     /** Returns the writes that are still to be made. */
     private List<QueuedWrite> attempt(List<QueuedWrite> batch) {
         Collection<QueuedWrite> left = new LinkedHashSet<>(batch);
-        Consumer<List<QueuedWrite>> write = due -> {
-            left.retainAll(new LinkedHashSet<>(due));
+        Consumer<Map<QueuedWrite, Item>> write = due -> {
+            left.retainAll(due.keySet());
             hand(due, false, this::entryOf, writer::writeAll, left);
-            hand(due, true, removal -> entries.decodeKey(removal.key()), writer::deleteAll, left);
+            hand(due, true, (key, removal) -> entries.decodeKey(key), writer::deleteAll, left);
         };
         if (journal == null) {
-            write.accept(batch);
+            write.accept(QueuedWrite.withItems(batch));
         } else {
             journal.flush(batch, write, made -> !left.contains(made));
         }
@@ -89,23 +91,25 @@ final class Flush<K, V> {
         return new ArrayList<>(left);
     }
 
-    private Cache.Entry<? extends K, ? extends V> entryOf(QueuedWrite write) {
-        return new FlagstoneEntry<>(entries.decodeKey(write.key()), entries.decodeValue(write.item()));
+    private Cache.Entry<? extends K, ? extends V> entryOf(Key key, Item item) {
+        return new FlagstoneEntry<>(entries.decodeKey(key), entries.decodeValue(item));
     }
 
     /** Calls the writer for the puts or for the removals, and takes those that it has made out of {@code left}. */
     private <T> void hand(
-            List<QueuedWrite> writes,
+            Map<QueuedWrite, Item> writes,
             boolean removals,
-            Function<QueuedWrite, T> toArgument,
+            BiFunction<Key, Item, T> toArgument,
             Consumer<Collection<T>> bulkMethod,
             Collection<QueuedWrite> left) {
         Map<T, QueuedWrite> byArgument = new LinkedHashMap<>();
         Collection<T> unwritten = new LinkedHashSet<>();
         try {
-            writes.stream()
-                    .filter(write -> Forms.isAbsence(write.item()) == removals)
-                    .forEach(write -> byArgument.put(toArgument.apply(write), write));
+            writes.forEach((write, item) -> {
+                if (Forms.isAbsence(item) == removals) {
+                    byArgument.put(toArgument.apply(write.key(), item), write);
+                }
+            });
         } catch (RuntimeException | Error e) {
             failed(e);
             return;

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class Parts<K, V> {
     /** What Spring stores for a null result and for several arguments. Its users do not know that it does. */
     private static final List<String> OF_SPRING =
-            List.of("org.springframework.cache.support.NullValue", "org.springframework.cache.interceptor.SimpleKey");
+            List.of(Entries.SPRING_NULL, "org.springframework.cache.interceptor.SimpleKey");
 
     final Statistics statistics;
     final Entries<K, V> entries;
@@ -139,7 +139,7 @@ final class Parts<K, V> {
         if (delay == null) {
             return new WriteThrough<>(writer);
         }
-        Journal journal = isRemote() ? new Journal(beside("queued", false), beside("writer", false)) : null;
+        Journal journal = isRemote() ? new Journal(beside("queued", false), beside("writer", false), delay) : null;
         WriteBehind<K, V> behind = new WriteBehind<>(entries, writer, journal, delay, manager);
         entries.lookInto(behind);
         return behind;
@@ -178,11 +178,10 @@ final class Parts<K, V> {
         return queue == null ? 0 : queue.size();
     }
 
-    /** Makes the queued writes, and refuses further ones. */
-    void drain() {
-        if (queue != null) {
-            queue.drain();
-        }
+    /** Makes the queued writes, and refuses further ones. Returns the failure if some are lost. */
+    @Nullable
+    RuntimeException drain() {
+        return queue == null ? null : queue.drain();
     }
 
     /** Registers listeners and MXBeans, once the cache that they will see is whole. */

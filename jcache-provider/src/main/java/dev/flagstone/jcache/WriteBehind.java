@@ -5,28 +5,33 @@ import dev.flagstone.engine.Key;
 import dev.flagstone.jcache.Change.Intent;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
 import javax.cache.integration.CacheWriter;
+import javax.cache.integration.CacheWriterException;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The writes that the cache writer has yet to see: the last one of each key, as a copy on the heap where no eviction
  * reaches it. One thread hands them over, a {@link Flush} at a time, so two writes of a key never overtake each other.
  * A write stays here until the writer has taken it, so a key that is not here is up to date in the database.
+ *
+ * <p>Writes that the writer has left once are flushed apart from fresh ones, and at their own pace. So rows that the
+ * database will never take, however many gather, delay no later write.
  */
 final class WriteBehind<K, V> implements Writing<K, V> {
     /** With so many keys a flush does not wait for the delay. It is half of what fills the backlog. */
     private static final int EAGER_KEYS = 5_000;
 
-    private static final long FIRST_RETRY = TimeUnit.MILLISECONDS.toNanos(50);
-    private static final long LONGEST_RETRY = TimeUnit.SECONDS.toNanos(5);
     private static final int PATIENCE_SECONDS = 30;
     private static final long LOOK_AGAIN = TimeUnit.MILLISECONDS.toNanos(100);
 
@@ -44,6 +49,11 @@ final class WriteBehind<K, V> implements Writing<K, V> {
 
     private final Condition changed = lock.newCondition();
     private final Map<QueuedWrite.Name, QueuedWrite> queue = new LinkedHashMap<>();
+    private final Set<QueuedWrite> failed = new HashSet<>();
+
+    /** The changes that were let in and are not yet unlocked. Closing must not come between queue and store. */
+    private int underWay;
+
     private boolean running;
     private boolean closing;
     private long taken;
@@ -68,14 +78,9 @@ final class WriteBehind<K, V> implements Writing<K, V> {
         Key key = new Key();
         key.set(change.storedKey());
         QueuedWrite.Name name = nameOf(key);
-        checkOpen();
-        boolean journaled = false;
-        try {
-            journaled = journal != null && journal.record(key, item);
-        } finally {
-            // Even if the journal has thrown: it may have told other JVMs to leave the key to this one.
-            add(new QueuedWrite(name, key, item, journaled));
-        }
+        enter();
+        change.afterUnlock(this::leave);
+        add(journal != null ? journal.record(name, key, item) : new QueuedWrite(name, key, item, 0, false));
     }
 
     @Override
@@ -96,27 +101,45 @@ final class WriteBehind<K, V> implements Writing<K, V> {
         return QueuedWrite.Name.of(key, entries::decodeKey);
     }
 
-    private void checkOpen() {
+    private void enter() {
         lock.lock();
         try {
-            if (closing) {
-                throw new IllegalStateException("Cache " + entries.name + " is closed");
+            refuseIf(closing);
+            underWay++;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void leave() {
+        lock.lock();
+        try {
+            if (--underWay == 0 && closing) {
+                changed.signalAll();
             }
         } finally {
             lock.unlock();
         }
     }
 
+    private void refuseIf(boolean closed) {
+        if (closed) {
+            throw new IllegalStateException("Cache " + entries.name + " is closed");
+        }
+    }
+
     private void add(QueuedWrite write) {
         lock.lock();
         try {
-            checkOpen();
+            refuseIf(thread.isShutdown());
+            boolean first = !hasFresh();
             QueuedWrite replaced = queue.put(write.name(), write);
+            failed.remove(replaced);
             backlog.add(write.weight() - (replaced == null ? 0 : replaced.weight()));
             if (!running) {
                 thread.execute(this::run);
                 running = true;
-            } else if (isUrgent()) {
+            } else if (first || isUrgent()) {
                 changed.signalAll();
             }
         } finally {
@@ -156,40 +179,77 @@ final class WriteBehind<K, V> implements Writing<K, V> {
     private void run() {
         // A writer that uses a cache must not wait for the backlog that only it can shorten.
         Outbox.nestForGood();
-        long retry = 0;
-        for (List<QueuedWrite> writes = awaitWork(retry); !writes.isEmpty(); writes = awaitWork(retry)) {
-            boolean whole = false;
-            try {
-                whole = new Flush<>(entries, writer, journal, this::settle).run(writes);
-            } catch (RuntimeException | Error e) {
-                Background.LOG.log(Level.WARNING, entries.describe("queued writes will be tried again"), e);
+        Pause forFresh = new Pause();
+        Pause forFailed = new Pause();
+        for (Work work = awaitWork(forFresh, forFailed); work != null; work = awaitWork(forFresh, forFailed)) {
+            if (!work.fresh.isEmpty()) {
+                int unmade = flush(work.fresh);
+                // A database that takes some is not down.
+                forFresh.after(unmade < work.fresh.size());
+                if (unmade > 0 && !forFailed.isOn()) {
+                    forFailed.after(false);
+                }
             }
-            retry = whole ? 0 : Math.max(FIRST_RETRY, Math.min(2 * retry, LONGEST_RETRY));
+            if (!work.failed.isEmpty()) {
+                forFailed.after(flush(work.failed) == 0);
+            }
         }
     }
 
-    /** Returns all that is queued once it is time to write it, or nothing if the thread may end. */
-    private List<QueuedWrite> awaitWork(long retry) {
+    /** Returns how many of the writes were not made. */
+    private int flush(List<QueuedWrite> writes) {
+        int unmade = writes.size();
+        try {
+            unmade = new Flush<>(entries, writer, journal, this::settle).run(writes);
+        } catch (RuntimeException | Error e) {
+            Background.LOG.log(Level.WARNING, entries.describe("queued writes will be tried again"), e);
+        }
+        lock.lock();
+        try {
+            writes.stream()
+                    .filter(write -> write.equals(queue.get(write.name())))
+                    .forEach(failed::add);
+        } finally {
+            lock.unlock();
+        }
+        return unmade;
+    }
+
+    private record Work(List<QueuedWrite> fresh, List<QueuedWrite> failed) {}
+
+    /** Returns what is queued once it is time to write it, or null if the thread may end. */
+    private @Nullable Work awaitWork(Pause forFresh, Pause forFailed) {
         lock.lock();
         try {
             long began = System.nanoTime();
             while (!queue.isEmpty()) {
-                long pause = retry > 0 ? retry : isUrgent() ? 0 : delay;
-                long left = pause - (System.nanoTime() - began);
-                if (left <= 0) {
-                    break;
+                long pause = forFresh.isOn() ? forFresh.left() : isUrgent() ? 0 : delay - (System.nanoTime() - began);
+                long untilFresh = hasFresh() ? pause : Long.MAX_VALUE;
+                long untilFailed = failed.isEmpty() ? Long.MAX_VALUE : forFailed.left();
+                if (untilFresh <= 0 || untilFailed <= 0) {
+                    // The fresh ones go along with a retry, or each retry would start their delay again.
+                    Map<Boolean, List<QueuedWrite>> byFailure =
+                            queue.values().stream().collect(Collectors.partitioningBy(failed::contains));
+                    return new Work(
+                            byFailure.getOrDefault(false, List.of()),
+                            untilFailed <= 0 ? byFailure.getOrDefault(true, List.of()) : List.of());
                 }
-                await(left);
+                await(Math.min(untilFresh, untilFailed));
             }
-            running = !queue.isEmpty();
-            return List.copyOf(queue.values());
+            running = false;
+            changed.signalAll();
+            return null;
         } finally {
             lock.unlock();
         }
     }
 
+    private boolean hasFresh() {
+        return queue.size() > failed.size();
+    }
+
     private boolean isUrgent() {
-        return closing || queue.size() >= EAGER_KEYS || backlog.isLong();
+        return closing || queue.size() - failed.size() >= EAGER_KEYS || backlog.isLong();
     }
 
     /** Drops the write if it was made, else sends it to the back. A newer one of its key stays where it is. */
@@ -199,6 +259,7 @@ final class WriteBehind<K, V> implements Writing<K, V> {
             taken += made ? 1 : 0;
             if (queue.remove(write.name(), write)) {
                 if (made) {
+                    failed.remove(write);
                     backlog.add(-write.weight());
                 } else {
                     queue.put(write.name(), write);
@@ -209,8 +270,12 @@ final class WriteBehind<K, V> implements Writing<K, V> {
         }
     }
 
-    /** Refuses further writes, and waits for the queued ones for as long as the writer takes some. Safe to repeat. */
-    void drain() {
+    /**
+     * Refuses further writes, and waits for the queued ones for as long as the writer takes some. Safe to repeat. Returns
+     * the loss, which it has logged, if this call gave up on any.
+     */
+    @Nullable
+    CacheWriterException drain() {
         boolean interrupted = Thread.interrupted();
         lock.lock();
         try {
@@ -218,14 +283,16 @@ final class WriteBehind<K, V> implements Writing<K, V> {
             changed.signalAll();
             long since = clock.getAsLong();
             long takenSince = taken;
-            while (running && clock.getAsLong() - since < TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS)) {
+            while ((running || underWay > 0)
+                    && !thread.isShutdown()
+                    && clock.getAsLong() - since < TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS)) {
                 interrupted |= await(LOOK_AGAIN);
                 if (taken != takenSince) {
                     takenSince = taken;
                     since = clock.getAsLong();
                 }
             }
-            giveUp();
+            return giveUp();
         } finally {
             lock.unlock();
             if (interrupted) {
@@ -234,18 +301,21 @@ final class WriteBehind<K, V> implements Writing<K, V> {
         }
     }
 
-    private void giveUp() {
+    private @Nullable CacheWriterException giveUp() {
+        CacheWriterException loss = null;
         if (!queue.isEmpty()) {
-            Background.LOG.log(
-                    Level.ERROR,
-                    entries.describe("it is closed, and " + queue.size() + " queued writes are lost, since the writer "
-                            + "has taken none for " + PATIENCE_SECONDS + " seconds"));
+            String problem = entries.describe("it is closed, and " + queue.size() + " queued writes are lost, since "
+                    + "the writer has taken none for " + PATIENCE_SECONDS + " seconds");
+            Background.LOG.log(Level.ERROR, problem);
+            loss = new CacheWriterException(problem);
             queue.values().forEach(write -> backlog.add(-write.weight()));
             queue.clear();
+            failed.clear();
         }
         running = false;
         changed.signalAll();
         thread.shutdownNow();
+        return loss;
     }
 
     /** Returns whether it was interrupted. */

@@ -8,10 +8,12 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import javax.cache.Cache;
 import javax.cache.expiry.CreatedExpiryPolicy;
 import javax.cache.integration.CompletionListenerFuture;
 import javax.management.JMException;
 import org.junit.jupiter.api.Test;
+import org.springframework.cache.jcache.JCacheCache;
 
 class AbsenceTest extends PatternFixture {
     private final Database database = new Database();
@@ -147,6 +149,19 @@ class AbsenceTest extends PatternFixture {
         gate.open();
         assertThat(load.join()).isNull();
         assertThat(cache.get("k")).isEqualTo("v");
+    }
+
+    @Everywhere
+    @SuppressWarnings("unchecked")
+    void springCachesANullResultWhateverTheValueType(String place) {
+        FlagstoneConfiguration<String, String> typed = configuration();
+        Cache<?, ?> cache = open(place, typed.setTypes(String.class, String.class));
+        JCacheCache spring = new JCacheCache((Cache<Object, Object>) cache);
+        spring.put("put", null);
+        assertThat(spring.<String>get("loaded", () -> null)).isNull();
+        for (String key : List.of("put", "loaded")) {
+            assertThat(spring.get(key, () -> "loaded again")).isNull();
+        }
     }
 
     @Test

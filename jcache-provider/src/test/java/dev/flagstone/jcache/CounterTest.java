@@ -3,7 +3,9 @@ package dev.flagstone.jcache;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.flagstone.core.codec.Codec;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -183,6 +185,26 @@ class CounterTest extends PatternFixture {
         assertThatThrownBy(() -> cache.increment("k", 1)).isInstanceOf(CacheException.class);
         assertThat(sent).hasValue(1);
         assertThat(remote().get("k")).isEqualTo(2L);
+    }
+
+    @Test
+    void itCountsThroughACodecWhoseBytesAreCompressed() {
+        Codec<Long> padded = new Codec<>() {
+            @Override
+            public byte[] encode(Long value) {
+                return ByteBuffer.allocate(200).putLong(value).array();
+            }
+
+            @Override
+            public Long decode(byte[] bytes, int length) {
+                return ByteBuffer.wrap(bytes).getLong();
+            }
+        };
+        FlagstoneConfiguration<String, Long> configuration = configuration();
+        FlagstoneCache<String, Long> cache = flagstone(
+                connect("defaults.compress-above=100B").createCache("c", configuration.setCodecFactory(() -> padded)));
+        cache.increment("k", 5);
+        assertThat(cache.get("k")).isEqualTo(5);
     }
 
     @Test

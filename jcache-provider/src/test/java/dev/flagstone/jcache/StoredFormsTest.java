@@ -47,11 +47,12 @@ class StoredFormsTest extends PatternFixture {
     }
 
     @Test
-    void aCounterIsALongOfEightBytesInAnEnvelopeThatSaysSo() {
+    void aCounterIsALongOfEightBytesInAnEnvelopeWithAnEmptyKey() {
         FlagstoneCache<Object, Object> cache = open("flagstone");
         cache.increment("k", 1);
         cache.decrement("k", 3);
-        assertThat(stored("c:k")).matches("1087f10 fffffffffffffffe00000300.{16}");
+        // No field is new, so a JVM that knows nothing of counters reads the Long.
+        assertThat(stored("c:k")).matches("97f10 fffffffffffffffe0000000000000300.{16}");
     }
 
     @Test
@@ -71,6 +72,10 @@ class StoredFormsTest extends PatternFixture {
         cache.remove("gone");
         assertThat(stored("queued%00c:k")).matches("5310 7600000000.{16}");
         assertThat(stored("queued%00c:gone")).matches("5310 00005010.{16}");
+        String ttl = server.ask("mg " + namespace + "/queued%00c:k t").strip();
+        assertThat(Long.parseLong(ttl.replace("HD t", "")))
+                .as("outlives the delay")
+                .isBetween(7_000L, 7_201L);
         cache.close();
         assertThat(stored("queued%00c:k")).matches("87f10 00005310.{16}00005310.{16}");
     }

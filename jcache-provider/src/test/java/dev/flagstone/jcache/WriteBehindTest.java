@@ -3,19 +3,28 @@ package dev.flagstone.jcache;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import javax.cache.Cache;
+import javax.cache.expiry.ExpiryPolicy;
 import javax.cache.integration.CacheWriter;
+import javax.cache.integration.CacheWriterException;
 import org.junit.jupiter.api.Test;
 
 class WriteBehindTest extends PatternFixture {
@@ -136,6 +145,114 @@ class WriteBehindTest extends PatternFixture {
     }
 
     @Test
+    void aQueueThatHasWaitedForItsTurnWritesNoValueThatAnotherJvmMayHaveReplacedSince() {
+        Gate gate = gate();
+        database.beforeWrite = () -> gate.pass(null);
+        open("flagstone", behind(1)).put("other", "v");
+        gate.awaitArrival();
+        List<Object> written = new CopyOnWriteArrayList<>();
+        FlagstoneCache<Object, Object> cache =
+                withWriter("flagstone", 1, entries -> entries.forEach(entry -> written.add(entry.getValue())));
+        cache.put("k", "first");
+        await(
+                "it waits for its turn",
+                () -> Thread.getAllStackTraces().values().stream()
+                        .map(Arrays::toString)
+                        .anyMatch(stack -> stack.contains("awaitUnlocked") && stack.contains("Journal.flush")));
+        cache.put("k", "last");
+        gate.open();
+        cache.close();
+        assertThat(written).containsOnly("last");
+    }
+
+    @Test
+    void theCacheAndTheDatabaseAgreeThoughTheServerOfARecordIsDown() throws IOException {
+        Relay relay = own(new Relay(own(Server.flagstone())));
+        FlagstoneCache<String, String> cache = flagstone(
+                connect("servers=" + server.address() + "," + relay.address()).createCache("c", behind(UNTIL_CLOSED)));
+        List<String> keys = IntStream.range(0, 60).mapToObj(i -> "k" + i).toList();
+        keys.forEach(key -> cache.put(key, "old"));
+        relay.cut();
+        keys.forEach(key -> works(() -> cache.put(key, "new")));
+        Map<String, String> cached = new HashMap<>();
+        keys.forEach(key -> works(() -> cached.put(key, cache.get(key))));
+        cache.close();
+        assertThat(cached).isNotEmpty();
+        assertThat(database.rows).containsAllEntriesOf(cached);
+    }
+
+    @Test
+    void closeWaitsForAWriteThatOtherJvmsAlreadyKnowOf() throws IOException {
+        Relay relay = own(new Relay(server));
+        Cache<String, String> cache = connect("servers=" + relay.address()).createCache("c", behind(UNTIL_CLOSED));
+        Gate gate = gate();
+        relay.onRequest(request -> {
+            if (request.contains("ms " + namespace + "/queued")) {
+                gate.pass(null);
+            }
+        });
+        Task<Object> put = run(() -> cache.put("k", "v"));
+        gate.awaitArrival();
+        Task<Object> closing = run(cache::close);
+        await("it waits or ends", () -> closing.isDone() || closing.isIn("awaitNanos"));
+        gate.open();
+        put.join();
+        closing.join();
+        assertThat(database.rows).containsEntry("k", "v");
+        assertThat(remote("servers=" + relay.address()).get("k")).isEqualTo("v");
+    }
+
+    @Test
+    void rowsThatTheDatabaseHasRefusedHoldBackNoLaterWrite() {
+        AtomicBoolean mended = new AtomicBoolean();
+        Set<Object> tried = ConcurrentHashMap.newKeySet();
+        Set<Object> written = ConcurrentHashMap.newKeySet();
+        FlagstoneCache<Object, Object> cache = withWriter(LOCAL, 1, entries -> {
+            entries.forEach(entry -> tried.add(entry.getKey()));
+            if (!mended.get()
+                    && entries.stream().anyMatch(entry -> entry.getValue().equals("refused"))) {
+                throw new IllegalStateException("constraint violated");
+            }
+            entries.forEach(entry -> written.add(entry.getKey()));
+        });
+        try {
+            cache.putAll(IntStream.range(0, 200).boxed().collect(Collectors.toMap(i -> i, i -> "refused")));
+            await("all have been tried", () -> tried.size() == 200);
+            cache.put("later", "v");
+            await("the later one is written", () -> written.contains("later"));
+        } finally {
+            mended.set(true);
+        }
+        cache.close();
+        assertThat(written).hasSize(201);
+    }
+
+    @Test
+    void aValueOverOneThatIsOnlyQueuedGetsTheTimeOfANewEntry() {
+        var policy = new ExpiryPolicy() {
+            @Override
+            public javax.cache.expiry.Duration getExpiryForCreation() {
+                return javax.cache.expiry.Duration.ONE_HOUR;
+            }
+
+            @Override
+            public javax.cache.expiry.Duration getExpiryForAccess() {
+                return null;
+            }
+
+            @Override
+            public javax.cache.expiry.Duration getExpiryForUpdate() {
+                return null;
+            }
+        };
+        FlagstoneCache<String, String> cache = open(LOCAL, behind(UNTIL_CLOSED).setExpiryPolicyFactory(() -> policy));
+        cache.put("k", "first");
+        cache.clear();
+        cache.put("k", "second");
+        assertThat(contentOf(cache)).containsEntry("k", "second");
+    }
+
+    @Test
     void aFullQueueHoldsTheCallerUntilTheWriterCatchesUp() {
         Gate gate = gate();
         database.beforeWrite = () -> gate.pass(null);
@@ -161,7 +278,7 @@ class WriteBehindTest extends PatternFixture {
     void aRowThatTheDatabaseRefusesHoldsBackNoOtherEvenIfItFailsWholeBatches() {
         AtomicInteger calls = new AtomicInteger();
         List<Object> written = new CopyOnWriteArrayList<>();
-        FlagstoneCache<Object, Object> cache = withWriter(1, entries -> {
+        FlagstoneCache<Object, Object> cache = withWriter(LOCAL, 1, entries -> {
             calls.incrementAndGet();
             if (entries.stream().anyMatch(entry -> entry.getValue().equals("refused"))) {
                 throw new IllegalStateException("constraint violated");
@@ -192,7 +309,8 @@ class WriteBehindTest extends PatternFixture {
         assertThat(closing.isDone()).isFalse();
 
         advanceMillis(30_000);
-        closing.join();
+        assertThatThrownBy(closing::join).isInstanceOf(CacheWriterException.class);
+        assertThat(cache.isClosed()).isTrue();
         assertThat(logged).anyMatch(line -> line.contains("1 queued writes are lost"));
     }
 
@@ -200,7 +318,7 @@ class WriteBehindTest extends PatternFixture {
     void theWriterGetsTheValueAsItWasPutAndEqualKeysAreOne() {
         List<Object> written = new CopyOnWriteArrayList<>();
         FlagstoneCache<Object, Object> cache =
-                withWriter(UNTIL_CLOSED, entries -> entries.forEach(entry -> written.add(entry.getValue())));
+                withWriter(LOCAL, UNTIL_CLOSED, entries -> entries.forEach(entry -> written.add(entry.getValue())));
         List<String> value = new ArrayList<>(List.of("as put"));
         cache.put(List.of(1), "replaced");
         cache.put(new ArrayList<>(List.of(1)), value);
@@ -245,8 +363,8 @@ class WriteBehindTest extends PatternFixture {
         }
     }
 
-    private FlagstoneCache<Object, Object> withWriter(long millis, BulkWriter writer) {
+    private FlagstoneCache<Object, Object> withWriter(String place, long millis, BulkWriter writer) {
         return open(
-                LOCAL, configuration().setWriteBehind(Duration.ofMillis(millis)).setCacheWriterFactory(() -> writer));
+                place, configuration().setWriteBehind(Duration.ofMillis(millis)).setCacheWriterFactory(() -> writer));
     }
 }
