@@ -22,4 +22,15 @@ public record Jitter(double share) {
         long most = Math.min((long) (millis * share), millis - 1);
         return millis - ThreadLocalRandom.current().nextLong(most + 1);
     }
+
+    /** With the generated method, Java 17 would hold on to Flagstone's class loader. */
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof Jitter jitter && Double.compare(share, jitter.share) == 0;
+    }
+
+    @Override
+    public int hashCode() {
+        return Double.hashCode(share);
+    }
 }
