@@ -7,6 +7,7 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.hibernate.engine.jdbc.internal.JdbcServicesImpl;
 import org.hibernate.engine.jdbc.mutation.MutationExecutor;
+import org.hibernate.engine.jdbc.mutation.internal.MutationExecutorSingleNonBatched;
 import org.hibernate.engine.jdbc.mutation.spi.BatchKeyAccess;
 import org.hibernate.engine.jdbc.mutation.spi.MutationExecutorService;
 import org.hibernate.engine.jdbc.spi.JdbcServices;
@@ -65,17 +66,25 @@ final class Statements {
         @Override
         public MutationExecutor createExecutor(
                 BatchKeyAccess batch, MutationOperationGroup group, SharedSessionContractImplementor session) {
-            return intercept(
-                    MutationExecutor.class,
-                    standard.createExecutor(batch, group, session),
-                    (method, arguments, call) -> {
-                        if (!method.getName().equals("execute")) {
-                            return call.get();
-                        }
-                        Impact impact = Caching.of(session).impact();
-                        return Work.of(session)
-                                .execute(changes -> impact.ofRow(group, arguments[0], session, changes), call);
-                    });
+            MutationExecutor executor = standard.createExecutor(batch, group, session);
+            return intercept(MutationExecutor.class, executor, (method, arguments, call) -> {
+                if (!method.getName().equals("execute")) {
+                    return call.get();
+                }
+                Impact impact = Caching.of(session).impact();
+                try {
+                    return Work.of(session)
+                            .execute(changes -> impact.ofRow(group, arguments[0], session, changes), call);
+                } catch (RuntimeException e) {
+                    // This kind may have prepared its statement, and closes it only by running it.
+                    if (executor instanceof MutationExecutorSingleNonBatched) {
+                        String table =
+                                group.getSingleOperation().getTableDetails().getTableName();
+                        executor.getPreparedStatementDetails(table).releaseStatement(session);
+                    }
+                    throw e;
+                }
+            });
         }
     }
 

@@ -30,6 +30,8 @@ class OutageTest {
                     .hasStackTraceContaining("hibernate.cache.flagstone.on-outage = bypass");
             assertThatThrownBy(() -> node.factory.inStatelessSession(session -> session.update(new Product(id, 3))))
                     .hasStackTraceContaining("on-outage = bypass");
+            assertThatThrownBy(() -> node.factory.inStatelessSession(session -> session.delete(new Shop.Aisle())))
+                    .hasStackTraceContaining("on-outage = bypass");
             assertThatThrownBy(() -> node.factory.getCache().evictEntityData(Product.class, id))
                     .isInstanceOf(CacheException.class)
                     .hasMessageContaining("Server " + cluster.link.address());
