@@ -16,6 +16,8 @@
   <properties>
     <module.name>dev.flagstone.hibernate</module.name>
     <hibernate6.version>6.6.53.Final</hibernate6.version>
+    <!-- Many of the tests wait for other processes. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>

@@ -15,6 +15,8 @@
 
   <properties>
     <module.name>dev.flagstone.transport</module.name>
+    <!-- Many of the tests wait for other processes. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>

@@ -16,6 +16,8 @@
   <properties>
     <module.name>dev.flagstone.server</module.name>
     <server.jar>${project.build.directory}/flagstone-server.jar</server.jar>
+    <!-- Many of the tests wait for other processes. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencyManagement>
