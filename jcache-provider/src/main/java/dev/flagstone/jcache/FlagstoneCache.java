@@ -53,6 +53,7 @@ public final class FlagstoneCache<K, V> implements Cache<K, V> {
     private final @Nullable Consumer<Key> refresh;
     private final Class<K> keyType;
     private final Class<V> valueType;
+    private final RunningLoads runningLoads = new RunningLoads();
     private volatile boolean closed;
 
     FlagstoneCache(
@@ -152,7 +153,8 @@ public final class FlagstoneCache<K, V> implements Cache<K, V> {
         Loading<K, V> loading = parts.loading;
         if (loading.configured() != null) {
             List<K> copy = List.copyOf(keys);
-            manager.loaders.execute(() -> loading.loadAllAndTell(copy, replaceExistingValues, listener));
+            manager.loaders.execute(
+                    () -> runningLoads.run(() -> loading.loadAllAndTell(copy, replaceExistingValues, listener)));
         } else if (listener != null) {
             listener.onCompletion();
         }
@@ -404,7 +406,7 @@ public final class FlagstoneCache<K, V> implements Cache<K, V> {
     public void close() {
         RuntimeException loss = parts.drain();
         closed = true;
-        parts.close(() -> manager.closed(this));
+        runningLoads.closeAfterThem(() -> parts.close(() -> manager.closed(this)));
         Failures.throwIfAny(loss);
     }
 

@@ -7,12 +7,17 @@ import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
 import java.lang.ref.WeakReference;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.cache.Cache;
+import javax.cache.integration.CacheLoader;
+import javax.cache.integration.CompletionListenerFuture;
 import javax.cache.spi.CachingProvider;
 import org.junit.jupiter.api.Test;
 
@@ -24,6 +29,41 @@ class ClosingTest extends Fixture {
                 "Flagstone's threads have ended",
                 () -> Thread.getAllStackTraces().keySet().stream()
                         .noneMatch(thread -> thread.getName().startsWith("flagstone-")));
+    }
+
+    @Test
+    void closingWaitsForALoadAllThatIsRunning() throws InterruptedException {
+        CompletableFuture<Void> began = new CompletableFuture<>();
+        CompletableFuture<Void> mayEnd = new CompletableFuture<>();
+        CacheLoader<Integer, String> loader = new CacheLoader<>() {
+            @Override
+            public String load(Integer key) {
+                return "loaded";
+            }
+
+            @Override
+            public Map<Integer, String> loadAll(Iterable<? extends Integer> keys) {
+                began.complete(null);
+                mayEnd.join();
+                return Map.of(1, load(1));
+            }
+        };
+        FlagstoneConfiguration<Integer, String> configuration = Fixture.configuration();
+        configuration.setCacheLoaderFactory(() -> loader);
+        Cache<Integer, String> cache = cache(configuration);
+        CompletionListenerFuture loaded = new CompletionListenerFuture();
+        cache.loadAll(Set.of(1), true, loaded);
+        began.join();
+
+        Thread closer = new Thread(cache::close);
+        closer.start();
+        await("close waits or ends", () -> closer.getState() == Thread.State.TIMED_WAITING || !closer.isAlive());
+        boolean waited = closer.isAlive();
+        mayEnd.complete(null);
+        closer.join();
+
+        assertThat(waited).isTrue();
+        assertThat(loaded.isDone()).isTrue();
     }
 
     @Test
